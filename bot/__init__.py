@@ -1,0 +1,1 @@
+"""The bot: platforms in, one engine, one store."""
