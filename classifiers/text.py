@@ -1,0 +1,82 @@
+"""The one text cleaner, for training and serving alike."""
+
+import html
+import unicodedata
+
+import regex
+
+MAX_MESSAGE_CHARS = 4000
+"""The longest message that Discord allows. Nothing longer is read."""
+MIN_CLOSING_WORDS = 3
+
+# Every repeat below is bounded or possessive, so that unclosed markup costs linear time.
+_CODE_BLOCK = regex.compile(r"```.*?(?:```|\Z)", regex.DOTALL)
+_INLINE_CODE = regex.compile(r"`[^`\n]{1,300}+`")
+_QUOTE = regex.compile(
+    r"^(?:>>>|(?:&gt;){3})\s(?s:.*)|^(?:>|&gt;)(?:[ \t]|(?=[^\W_])).*", regex.MULTILINE
+)
+_LABELLED_LINK = regex.compile(
+    r"<(?:https?|mailto|tel):[^\s<>|]{1,2000}+\|([^<>]{1,300}+)>"
+    r"|\[([^\[\]\n]{1,300}+)\]\(<?https?://[^\s()]{1,2000}+\)"
+)
+_NOT_WORDS = regex.compile(
+    r"""<(?:[@\#!/]|a?:|t:|https?:|mailto:|tel:)[^<>\n]{1,2000}+>  # mentions, channels, custom emoji
+    |\b(?:https?://|www\.)\S++
+    |(?<!\w)@\w[\w.\-]{0,63}+(?:\#\d{4})?
+    |(?<!\d):[\w+\-]{1,64}+:                                       # emoji by name
+    |(?<!\S)(?:[:;=]['\-]?[()DPpOo3/|*]{1,5}+|[xX]D++|</?3++)(?![^\s.!?])  # emoticons
+    |[\#*\d]\uFE0F?\u20E3                                          # keycap emoji
+    |[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]
+    |^(?:-?\#{1,3}|[\-•])[ ]                                       # headings and bullets
+    """,
+    regex.VERBOSE | regex.MULTILINE | regex.IGNORECASE,
+)
+_EMPHASIS = regex.compile(r"[*~`]++|\|\||(?<![^\W_])_++|_++(?![^\W_])|\\(?=\W)")
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Variation_Selector}\x00-\x08\x0e-\x1f]++")
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_FROM_FIRST_TO_LAST_WORD = regex.compile(r"[^\W_](?:.*[^\W_])?")
+_SPACE_BEFORE_STOP = regex.compile(r" (?=[,.!?;:](?: |$))")
+_SENTENCE_BREAK = regex.compile(r"""(?<=[.!?]["')]?) |\n|(?<=\.\.)(?=\w)""")
+
+
+def clean(raw: str) -> str:
+    """Keep the author's own words: no mentions, links, emoji, code, quotes or markup."""
+    return _plain(_QUOTE.sub("", _CODE_BLOCK.sub("\n", raw)))
+
+
+def quoted(raw: str) -> str:
+    """Return the cleaned words of the message's block quotes, which only the guard reads."""
+    quotes = _QUOTE.findall(raw)
+    return _plain("\n".join(quotes)) if quotes else ""
+
+
+def normalise(cleaned: str) -> str:
+    """Drop the casing and the outer punctuation, so that neither can sway a model."""
+    words = _FROM_FIRST_TO_LAST_WORD.search(cleaned.replace("\n", " ").casefold())
+    return _SPACE_BEFORE_STOP.sub("", words[0]) if words else ""
+
+
+def prepare(raw: str) -> str:
+    """Turn a raw message into what the models read."""
+    return normalise(clean(raw))
+
+
+def closing_sentence(cleaned: str) -> str:
+    """Return the last sentence, reaching back past a short tag such as "Lol." or "Oh no!"."""
+    for sentence_break in reversed(list(_SENTENCE_BREAK.finditer(cleaned))):
+        start = sentence_break.end()
+        if normalise(cleaned[start:]).count(" ") + 1 >= MIN_CLOSING_WORDS:
+            return cleaned[start:]
+    return cleaned
+
+
+def _plain(text: str) -> str:
+    # Dropping inline code would make a set-up of "put `x` in there", so a noun stands in for it.
+    text = _INLINE_CODE.sub("code", text)
+    text = _LABELLED_LINK.sub(lambda link: link[1] or link[2], text)
+    # Slack's angle tokens go first: once unescaped, a typed "<" looks like one of them.
+    text = html.unescape(_NOT_WORDS.sub(" ", text))
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).translate(_PLAIN_QUOTES)
+    lines = (" ".join(line.split()) for line in _EMPHASIS.sub("", text).splitlines())
+    return "\n".join(filter(None, lines))
