@@ -1,0 +1,5 @@
+"""`python -m bot` is `twss-bot`."""
+
+from bot.cli import main
+
+main()

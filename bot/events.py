@@ -1,0 +1,195 @@
+"""What platforms send in, and what the engine asks of them.
+
+Ids are strings. Message and thread ids must be unique within their server, so a platform whose
+ids are only unique within a channel prefixes them with the channel's.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+
+class Emoji(StrEnum):
+    """Every emoji that the bot itself reacts with."""
+
+    UP = "👍"
+    DOWN = "👎"
+    JOKE = "😏"
+    SARCASM = "🙃"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something happens. In a thread or forum post, `channel` is the parent."""
+
+    server: str
+    channel: str
+    thread: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A new message from a person. Edits, DMs, bots and webhooks are never sent in."""
+
+    place: Place
+    id: str
+    author: str
+    text: str = field(repr=False)
+    sent_at: float
+    """Seconds since the epoch, by the platform's clock."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reaction:
+    """A person added or removed an emoji on any message. The bot's own are never sent in."""
+
+    server: str
+    message: str
+    member: str
+    emoji: str
+    """As the platform spells it, skin tone included: `👍🏿`, `+1::skin-tone-2` or a custom id."""
+    added: bool
+    burst: bool = False
+    """Discord's super-reaction, which a member can hold beside the plain one."""
+    at: float | None = None
+    """The platform's time for the event, if it has one; it undoes reordering and redelivery."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReactionsCleared:
+    """A moderator removed one emoji from a message, or all of them."""
+
+    server: str
+    message: str
+    emoji: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Deleted:
+    """Messages were deleted, whoever wrote them, the bot included."""
+
+    server: str
+    messages: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """The bot was added, and `place` is where to introduce itself."""
+
+    place: Place
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    """The bot was removed from a server for good. An outage is not a removal."""
+
+    server: str
+
+
+Event = Message | Reaction | ReactionsCleared | Deleted | Joined | Removed
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """A slash command."""
+
+    place: Place
+    member: str
+    group: str
+    """`twss` or `twss-admin`."""
+    text: str = field(repr=False)
+    """The rest of the line as typed; only the subcommand's name when `options` is given."""
+    is_admin: bool = False
+    options: Mapping[str, str] | None = field(default=None, repr=False)
+    """Values by option name, on a platform that has native options."""
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """The message action: it disagrees where the bot acted, and reports a missed joke elsewhere."""
+
+    message: Message
+    member: str
+    by_bot: bool = False
+    """Whether a bot (this one included) or a webhook wrote the message."""
+
+
+class PlatformError(Exception):
+    """A call to a platform failed. The message is logged, so it holds no text or token."""
+
+    def __init__(self, reason: str, *, maybe_done: bool = False) -> None:
+        super().__init__(reason)
+        self.maybe_done = maybe_done
+        """Whether the call may still have taken effect, as when the connection was lost."""
+
+
+class Inbox(Protocol):
+    """The engine, as one platform sees it. No method raises."""
+
+    async def handle(self, event: Event) -> None:
+        """Take an event to its end, which may be a while: acknowledge it first.
+
+        Call it concurrently, in the order of arrival. Redeliveries are harmless.
+        """
+
+    async def answer(self, request: Command | Flag) -> str:
+        """Return the private answer: under 2,000 characters, already in the platform's markup."""
+
+    async def known_servers(self) -> list[str]:
+        """List this platform's servers that have stored data, to find removals while offline."""
+
+
+class Platform(Protocol):
+    """A chat service, as the engine sees it.
+
+    Text from the engine has been through `escape` wherever it needs to be: send it as it is, with
+    pings and link previews off. A call that fails raises `PlatformError`.
+    """
+
+    @property
+    def name(self) -> str:
+        """`discord`, `slack` or `terminal`."""
+
+    @property
+    def connected(self) -> bool:
+        """Whether events can arrive right now."""
+
+    async def run(self, inbox: Inbox) -> None:
+        """Connect and send events in until cancelled; raise `UserError` if that cannot go on."""
+
+    def escape(self, text: str) -> str:
+        """Make text show as itself: no markup, no mention."""
+
+    def mention_member(self, member: str) -> str:
+        """Name a member, in a private answer."""
+
+    def mention_channel(self, channel: str) -> str:
+        """Name a channel or thread, in a private answer."""
+
+    def link(self, place: Place, message: str) -> str:
+        """Point to a message, in a private answer."""
+
+    async def obstacle(self, place: Place) -> str | None:
+        """Say in a plain sentence why the bot cannot post and react there, and how to fix it."""
+
+    async def reply(self, message: Message, text: str) -> str:
+        """Answer a message, never twice, and return the reply's id."""
+
+    async def post(self, place: Place, text: str) -> None:
+        """Post a message that answers nothing."""
+
+    async def delete(self, place: Place, message: str) -> None:
+        """Delete one of the bot's replies; `place` is that of the message it answered."""
+
+    async def react(self, place: Place, message: str, emoji: Emoji) -> None:
+        """Add the bot's reaction to a message."""
+
+    async def unreact(self, place: Place, message: str, emoji: Emoji) -> None:
+        """Take the bot's reaction off a message."""
+
+    async def answered(self, message: Message) -> Message | None:
+        """Fetch what a message answers: the one it replies to, else the one just before it.
+
+        Return None if there is none, or if no person wrote it.
+        """

@@ -1,0 +1,1 @@
+"""Chat services. Each only translates between its own payloads and `bot.events`."""
