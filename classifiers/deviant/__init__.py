@@ -1,0 +1,1 @@
+"""DEviaNT (Kiddon and Brun, 2011): euphemism and structure features for the joke."""

@@ -1,0 +1,1 @@
+"""Builds the tagger, the lexicon and the published DEviaNT."""
