@@ -92,7 +92,7 @@ class _Run:
         self.path, self.identity = path, identity
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         self.device = self.weights[0].device.type
-        self.precision = _mixed_precision(self.device)
+        self.precision = mixed_precision(self.device)
         self.optimizer = torch.optim.AdamW(
             self.weights, weight_decay=0.01 if recipe.decay else 0.0, fused=True
         )
@@ -155,7 +155,18 @@ class _Run:
         return self.recipe.learning_rate * min(rise, fall)
 
 
-def _mixed_precision(device: str) -> torch.dtype | None:
+def quick_settings(device: torch.device) -> dict[str, object]:
+    """Options for `from_pretrained` that suit a short run, which gains nothing from dropout."""
+    return {
+        "hidden_dropout_prob": 0.0,
+        "attention_probs_dropout_prob": 0.0,
+        # The fused backward pass is slow on a CPU.
+        "attn_implementation": "eager" if device.type == "cpu" else "sdpa",
+    }
+
+
+def mixed_precision(device: str) -> torch.dtype | None:
+    """Return the half precision that the device runs natively, if any."""
     if device == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     # A CPU without native bfloat16 emulates it, far more slowly than it runs float32.

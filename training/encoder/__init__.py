@@ -1,0 +1,1 @@
+"""Trains the bundled BERT encoder: teacher, student, screen and export."""
