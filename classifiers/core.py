@@ -1,0 +1,109 @@
+"""Texts in, verdicts out."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from classifiers import guard
+from classifiers.bert.reader import Message, Reader
+from classifiers.calibration import Rates
+from classifiers.deviant.model import PaperScorer
+from classifiers.errors import UserError
+from classifiers.jokes import PaperJudge, StackedJudge
+from classifiers.manifest import BUNDLED, Manifest
+from classifiers.sarcasm import HeadJudge, OutsideJudge
+from classifiers.text import MAX_MESSAGE_CHARS
+from classifiers.verdict import Detector, Verdict, Veto
+
+WRONG_JOKE_COST = 100
+SARCASM_PER_THOUSAND = 4.0
+_WARM_UP = ["Slide it in slowly. It's bigger than it looks."]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """The cleaner, the encoder, the guard and both detectors."""
+
+    manifest: Manifest
+    reader: Reader
+    jokes: StackedJudge | PaperJudge
+    sarcasm: HeadJudge | OutsideJudge
+
+    @classmethod
+    def load(
+        cls, device: str = "auto", twss_model: str = "default", sarcasm_model: str | None = None
+    ) -> Self:
+        """Load and warm the models. `twss_model` is `default`, `paper` or a model folder."""
+        folder = BUNDLED if twss_model in ("default", "paper") else Path(twss_model)
+        if not folder.is_dir():
+            raise UserError(f'twss.model "{twss_model}" is not "default", "paper" or a folder.')
+        manifest = Manifest.load(folder)
+        classifier = cls(
+            manifest,
+            Reader.load(folder, device, manifest.screen),
+            PaperJudge(PaperScorer.load(folder))
+            if twss_model == "paper"
+            else StackedJudge.load(folder, manifest.joke),
+            OutsideJudge.load(sarcasm_model, device, folder)
+            if sarcasm_model
+            else HeadJudge(manifest.sarcasm, manifest.rates["sarcasm"]),
+        )
+        classifier.classify(_WARM_UP)
+        return classifier
+
+    @property
+    def version(self) -> str:
+        """A name that changes whenever the scores would."""
+        parts = (self.manifest, self._rates(Detector.TWSS), self._rates(Detector.SARCASM))
+        described = "".join(part.model_dump_json() for part in parts)
+        return hashlib.sha256(described.encode()).hexdigest()[:12]
+
+    def classify(self, raw_texts: Sequence[str], tastes: None = None) -> list[Verdict]:
+        """Judge messages as the platforms send them. Call it from one thread at a time."""
+        if not raw_texts:
+            return []
+        too_long = [len(raw) > MAX_MESSAGE_CHARS for raw in raw_texts]
+        messages = [
+            Message.of("" if refused else raw)
+            for raw, refused in zip(raw_texts, too_long, strict=True)
+        ]
+        # The screen knows what the bundled heads would say, and nothing of other models.
+        screened = isinstance(self.jokes, StackedJudge) and isinstance(self.sarcasm, HeadJudge)
+        reading = self.reader.read(messages, thorough=not screened)
+        vetoes = guard.vetoes(reading, self.manifest.guard)
+        jokes, reasons = self.jokes.judge(reading)
+        sarcasm = self.sarcasm.judge(messages, reading).tolist()
+        closes = jokes[reading.closing] > jokes[reading.whole]
+        best = np.where(closes, reading.closing, reading.whole).tolist()
+        verdicts = []
+        for number, (message, row) in enumerate(zip(messages, best, strict=True)):
+            if reading.texts[row]:
+                sentence = message.closing if closes[number] else message.whole
+                scores = float(jokes[row]), sarcasm[number]
+                verdicts.append(Verdict(*scores, vetoes[number], sentence, reasons.get(row, ())))
+            else:
+                verdicts.append(Verdict(0.0, 0.0, Veto.TOO_LONG if too_long[number] else None))
+        return verdicts
+
+    def default_threshold(self, detector: Detector) -> float:
+        """Return the threshold for a 100:1 cost, or the one that 4 in 1,000 messages pass."""
+        if detector is Detector.TWSS:
+            return WRONG_JOKE_COST / (WRONG_JOKE_COST + 1)
+        return self.threshold_for(detector, SARCASM_PER_THOUSAND)
+
+    def rate(self, detector: Detector, threshold: float) -> float:
+        """Return the actions to expect per 1,000 ordinary messages."""
+        return self._rates(detector).at(threshold)
+
+    def threshold_for(self, detector: Detector, rate: float) -> float:
+        """Return the threshold that gives so many actions per 1,000 ordinary messages."""
+        return self._rates(detector).threshold_for(rate)
+
+    def _rates(self, detector: Detector) -> Rates:
+        if detector is Detector.SARCASM:
+            return self.sarcasm.rates
+        return self.manifest.rates["paper" if isinstance(self.jokes, PaperJudge) else "default"]

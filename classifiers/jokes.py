@@ -1,0 +1,66 @@
+"""The two judges of a joke: the stacked SVM, and DEviaNT as published."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from classifiers.bert.heads import JOKE
+from classifiers.bert.reader import Reading
+from classifiers.calibration import Scale, Scores, sigmoid
+from classifiers.deviant.features import FEATURES
+from classifiers.deviant.linear import Feature, LinearModel
+from classifiers.deviant.model import Deviant, PaperScorer
+from classifiers.verdict import Reason
+
+STACKED_MODEL_FILE = "stacked.json"
+STACKED_FEATURES = (*FEATURES, Feature("reads like a set-up", "does not read like a set-up"))
+PLAUSIBLE_LOG_ODDS = 1.0
+"""Tagging is slow, so only texts that the encoder puts above this reach the SVM."""
+
+Judgement = tuple[Scores, dict[int, tuple[Reason, ...]]]
+"""A score for each row of a reading, and the reasons of the rows that reached an SVM."""
+
+
+@dataclass(frozen=True)
+class StackedJudge:
+    """An SVM over the paper's features and the encoder's joke logit."""
+
+    deviant: Deviant
+    svm: LinearModel
+    scale: Scale
+
+    @classmethod
+    def load(cls, folder: Path, scale: Scale) -> Self:
+        """Read the tagger, the lexicon and the SVM."""
+        return cls(Deviant.load(folder), LinearModel.load(folder / STACKED_MODEL_FILE), scale)
+
+    def rows(self, texts: Sequence[str], joke_logits: Scores) -> Scores:
+        """Return what the SVM reads: the columns are `STACKED_FEATURES`."""
+        return np.column_stack([self.deviant.features(texts), joke_logits])
+
+    def judge(self, reading: Reading) -> Judgement:
+        """Score the plausible rows with the SVM; the others keep the earlier stage's score."""
+        logits = reading.logits[:, JOKE].astype(np.float64)
+        log_odds = self.scale.log_odds(logits)
+        setups = np.union1d(reading.whole, reading.closing)
+        plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
+        if not plausible:
+            return sigmoid(log_odds), {}
+        rows = self.rows([reading.texts[at] for at in plausible], logits[plausible])
+        log_odds[plausible] = self.svm.log_odds(rows)
+        return sigmoid(log_odds), dict(zip(plausible, map(self.svm.reasons, rows), strict=True))
+
+
+@dataclass(frozen=True)
+class PaperJudge:
+    """The published classifier, which owes nothing to the encoder."""
+
+    scorer: PaperScorer
+
+    def judge(self, reading: Reading) -> Judgement:
+        """Score every row."""
+        scores, reasons = zip(*self.scorer.score(reading.texts), strict=True)
+        return np.array(scores), dict(enumerate(reasons))
