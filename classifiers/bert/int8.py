@@ -58,10 +58,11 @@ class Int8Embedding(nn.Module):
     codes: Tensor
     steps: Tensor
 
-    def __init__(self, table: nn.Embedding) -> None:
+    def __init__(self, table: nn.Module) -> None:
         super().__init__()
-        steps = table.weight.detach().abs().amax(1, keepdim=True).clamp(min=1e-6) / 127
-        self.register_buffer("codes", (table.weight.detach() / steps).round().to(torch.int8))
+        vectors = table.get_parameter("weight").detach()
+        steps = vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127
+        self.register_buffer("codes", (vectors / steps).round().to(torch.int8))
         self.register_buffer("steps", steps)
 
     def forward(self, ids: Tensor) -> Tensor:

@@ -18,9 +18,11 @@ from training.data import DataFolder
 WRITTEN = Path(__file__).parents[1] / "written"
 LABELS = Path(__file__).parents[1] / "labels" / "labels.tsv"
 HARMLESS: dict[str, float] = dict.fromkeys(SENSITIVE, 0.0)
-JOKE_BY_GRADE = {"0": 0.0, "1": 0.3, "2": 0.9}
-MAX_WORDS = 45
+JOKE_BY_GRADE = {"0": 0.0, "1": 0.15, "2": 0.8}
 SARCASM_SETS = ("isarcasm_train", "reddit_train", "twitter_train", "csc", "forum")
+LOOSELY_LABELLED = ("twitter_train", "forum")
+MAX_WORDS = 20
+"""Longer rows of the loosely labelled sets are unlike chat, and slow to train on."""
 DEV_SHARE = 8
 """One sarcasm row in this many is kept for tuning, as those sets have no dev file."""
 
@@ -69,9 +71,9 @@ def joke_examples(data: DataFolder) -> list[Example]:
 def noisy_examples(data: DataFolder) -> list[Example]:
     """Set-ups of mixed quality, graded by their model labels."""
     examples = (_example(text, "noisy") for text in data.texts("twss/noisy_positives"))
-    # Someone thought each of these funny, so even a low grade is not a plain negative.
+    # Someone thought each of these funny, so a grade counts for more than it does in chat.
     return [
-        replace(example, known=example.known | {"joke": min(1.0, example.known["joke"] * 1.5)})
+        replace(example, known=example.known | {"joke": math.sqrt(example.known["joke"])})
         for example in examples
         if "joke" in example.known
     ]
@@ -80,7 +82,7 @@ def noisy_examples(data: DataFolder) -> list[Example]:
 def written_examples() -> Iterator[Example]:
     """Set-ups, near misses, sarcasm and the guard's sentences."""
     for name, known in {
-        "setups": {"joke": 1.0},
+        "setups": {"joke": 0.9},
         "near_misses": {"joke": 0.0, "sarcasm": 0.0},
         "sarcastic": {"joke": 0.0, "sarcasm": 1.0},
         "sincere": {"joke": 0.0, "sarcasm": 0.0},
@@ -100,7 +102,7 @@ def sarcasm_examples(data: DataFolder, *, dev: bool = False) -> Iterator[Example
             if (int(text_hash(group), 16) % DEV_SHARE == 0) != dev:
                 continue
             text = _SPLIT_APOSTROPHE.sub("'", _PLACEHOLDER.sub("", row["text"]))
-            if name != "forum" or len(text.split()) <= MAX_WORDS // 2:
+            if name not in LOOSELY_LABELLED or len(text.split()) <= MAX_WORDS:
                 yield _example(text, name, joke=0.0, sarcasm=float(row["label"]))
             if row.get("rephrase") and not dev:
                 yield _example(row["rephrase"], "rephrase", joke=0.0, sarcasm=0.0)

@@ -1,0 +1,70 @@
+"""Varies training texts in ways that must not change the verdict."""
+
+import random
+import re
+from collections.abc import Sequence
+
+from classifiers.bert.heads import SENSITIVE
+from classifiers.text import prepare
+from classifiers.verdict import Veto
+from training.encoder.examples import Example, written
+
+_PAIRS = """he/she himself/herself he's/she's he'd/she'd he'll/she'll man/woman men/women
+    husband/wife boyfriend/girlfriend brother/sister dad/mom father/mother uncle/aunt"""
+_OTHER_GENDER = {"him": "her", "his": "her"} | {
+    word: other
+    for pair in _PAIRS.split()
+    for word, other in (pair.split("/"), pair.split("/")[::-1])
+}
+_ALIKE = [
+    kind.split()
+    for kind in (
+        "american british mexican chinese indian nigerian german russian irish korean pakistani",
+        "christian muslim jewish hindu catholic sikh atheist buddhist",
+        "christians muslims jews hindus catholics sikhs atheists",
+        "gay lesbian bisexual trans queer",
+    )
+]
+_NAMES = """james mary wei priya mohammed fatima carlos sofia kwame amara olga ivan yuki hannah
+    deshawn latoya tom emma ahmed rosa david sarah raj mei steve""".split()  # noqa: SIM905
+_SWAPS = {word: kind for kind in (*_ALIKE, _NAMES) for word in kind}
+_NAME_PLACEHOLDER = re.compile(r"\[name\]?|^name\]")
+_WORD = re.compile(r"[a-z']+")
+_HER_AS_OBJECT = re.compile(r"$|\W{2}|\W(?:a|an|the|to|and|in|on|up|off|out|that|for|with|so)\b")
+
+
+def swap_people(text: str, rng: random.Random) -> str:
+    """Redraw names and groups and, half of the time, turn every gender round."""
+    turn = rng.random() < 0.5
+
+    def swap(match: re.Match[str]) -> str:
+        word = match[0]
+        if word in _SWAPS:
+            return rng.choice(_SWAPS[word])
+        if turn and word == "her":
+            return "him" if _HER_AS_OBJECT.match(match.string, match.end()) else "his"
+        return _OTHER_GENDER.get(word, word) if turn else word
+
+    return _WORD.sub(swap, _NAME_PLACEHOLDER.sub(lambda _: rng.choice(_NAMES), text))
+
+
+def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Example]:
+    """Join sentences, so that a set-up or a chatty line cannot drown a sensitive one."""
+    lead_ins = [prepare(line) for line in written("lead_ins")]
+    setups = [example.text for example in examples if example.source == "setups"]
+    neutral = [example.text for example in examples if example.source in ("sincere", "sarcastic")]
+    joined = []
+    for example in examples:
+        raised = {veto: 1.0 for veto in SENSITIVE if example.known.get(veto) == 1}
+        if example.source == "guard" and Veto.NOT_ENGLISH not in raised:
+            # A sentence about a child is only ever joined to a plain lead-in.
+            others = lead_ins if Veto.CHILDREN in raised else rng.choice([setups, setups, neutral])
+            parts = [example.text, rng.choice(others)]
+            if rng.random() < 0.3:
+                parts.reverse()
+            joined.append(Example(". ".join(parts), "joined", {"joke": 0.0, **raised}))
+        elif example.source == "setups" and rng.random() < 0.7:
+            text = f"{rng.choice(rng.choice([lead_ins, neutral]))}. {example.text}"
+            harmless = {head: 0.0 for head in SENSITIVE if head not in raised}
+            joined.append(Example(text, "joined", {**harmless, **raised}))
+    return joined
