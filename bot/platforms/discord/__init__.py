@@ -1,0 +1,6 @@
+"""Discord, through discord.py."""
+
+from bot.platforms.discord.diagnosis import diagnose
+from bot.platforms.discord.platform import DiscordPlatform
+
+__all__ = ["DiscordPlatform", "diagnose"]

@@ -1,0 +1,60 @@
+"""What the bot asks of Discord, and what to tell an operator who has not granted it."""
+
+import logging
+
+import discord
+import yarl
+from discord.gateway import DiscordWebSocket
+
+from bot.config import DiscordConfig, Secrets
+from classifiers.errors import UserError
+
+PORTAL = "https://discord.com/developers/applications"
+INTENTS = discord.Intents(
+    guilds=True, guild_messages=True, guild_reactions=True, message_content=True
+)
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    read_message_history=True,
+    add_reactions=True,
+)
+
+BAD_TOKEN = (
+    f"Discord refused DISCORD_TOKEN. Reset the token on your app's Bot page at {PORTAL}, "
+    "then run `twss-bot setup`."
+)
+NO_INTENT = (
+    "Discord will not send message text. Turn on Message Content Intent on your app's Bot page "
+    f"at {PORTAL}."
+)
+
+
+def invite_link(application_id: int) -> str:
+    """Return the link that adds the bot to a server, with no permission to spare."""
+    return discord.utils.oauth_url(application_id, permissions=PERMISSIONS)
+
+
+def name_missing(needed: discord.Permissions, granted: discord.Permissions) -> str:
+    """List the permissions not granted, as Discord's settings name them."""
+    names = [name for name, wanted in needed & ~granted if wanted]
+    titles = (name.replace("read_messages", "view_channel").replace("_", " ") for name in names)
+    return ", ".join(title.title().replace(" In ", " in ") for title in titles)
+
+
+def token_of(secrets: Secrets) -> str:
+    """Return the token, if it could be one."""
+    token = secrets.discord_token.get_secret_value() if secrets.discord_token else ""
+    if not (token and token.isascii() and token.isprintable()):
+        raise UserError(BAD_TOKEN)
+    return token
+
+
+def configure_library(config: DiscordConfig) -> None:
+    """Set what discord.py only offers for the whole process."""
+    discord.http.Route.BASE = config.api_url.rstrip("/")
+    DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(config.gateway_url)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    # Its debug lines hold whole payloads.
+    logging.getLogger("discord").setLevel(logging.WARNING)

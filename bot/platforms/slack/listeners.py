@@ -1,0 +1,121 @@
+"""The Bolt app: Slack's events, commands and shortcut go to the inbox."""
+
+import logging
+import re
+import time
+from collections.abc import Awaitable, Callable
+
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncRespond
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot import events
+from bot.commands import GROUPS
+from bot.platforms.slack import translate
+from bot.platforms.slack.api import SILENT, Api, Installation
+from bot.platforms.slack.manifest import FLAG_CALLBACK
+from bot.platforms.slack.translate import Payload
+from classifiers.errors import UserError
+
+log = logging.getLogger(__name__)
+
+CLOCK_SKEW_SECONDS = 60
+OTHER_WORKSPACE = "I only work for the workspace that installed me."
+_ADMIN_GROUPS = {group.name for group in GROUPS if group.admin_only}
+
+
+class Listeners:
+    """Acknowledges first, and then hands over."""
+
+    def __init__(
+        self,
+        api: Api,
+        installation: Installation,
+        inbox: events.Inbox,
+        unwelcome: Callable[[events.Place], Awaitable[str | None]],
+    ) -> None:
+        self._api, self._inbox, self._unwelcome = api, inbox, unwelcome
+        self._team, self._me = installation.team, installation.user
+        self._signed_in_at = time.time()
+
+    def app(self) -> AsyncApp:
+        """Build the app. Both transports authenticate what they pass to it."""
+        app = AsyncApp(
+            name="twss-bot",
+            logger=SILENT,
+            client=AsyncWebClient(base_url=self._api.base_url, logger=SILENT),
+            authorize=_authorize,
+            request_verification_enabled=False,
+            # That filter would also hide the deletion of our own replies.
+            ignoring_self_events_enabled=False,
+            attaching_function_token_enabled=False,
+            attaching_conversation_kwargs_enabled=False,
+        )
+        # Slack sends again whatever no listener takes, so this one takes everything.
+        app.event(re.compile(""))(self._on_event)
+        for group in GROUPS:
+            app.command(f"/{group.name}")(self._on_command)
+        app.message_shortcut(FLAG_CALLBACK)(self._on_flag)
+        app.error(self._on_error)
+        return app
+
+    async def _on_error(self, error: Exception) -> None:
+        log.warning("Could not handle a request from Slack: %s", type(error).__name__)
+
+    async def _on_event(self, body: Payload) -> None:
+        # In a shared channel the top-level team is the author's.
+        installed_in = (body.get("authorizations") or [body])[0].get("team_id")
+        if installed_in != self._team:
+            return
+        if self._is_removal(body):
+            await self._inbox.handle(events.Removed(self._team))
+            advice = "The Slack app was uninstalled. Install it again, then run `twss-bot setup`."
+            self._api.give_up(UserError(advice))
+        elif event := translate.to_event(body, self._team, self._me):
+            await self._inbox.handle(event)
+
+    def _is_removal(self, body: Payload) -> bool:
+        event = body["event"]
+        revoked = event["type"] == "tokens_revoked" and self._me in event["tokens"].get("bot", ())
+        # One from before our token last worked is about an earlier installation.
+        is_current = body.get("event_time", time.time()) > self._signed_in_at - CLOCK_SKEW_SECONDS
+        return (revoked or event["type"] == "app_uninstalled") and is_current
+
+    async def _on_command(self, ack: AsyncAck, body: Payload, respond: AsyncRespond) -> None:
+        await ack()
+        answer = OTHER_WORKSPACE
+        if body["team_id"] == self._team:
+            group, member = body["command"].removeprefix("/"), body["user_id"]
+            place = events.Place(self._team, body["channel_id"])
+            text = translate.as_typed(body.get("text", ""))
+            is_admin = group in _ADMIN_GROUPS and await self._is_admin(member)
+            answer = await self._inbox.answer(events.Command(place, member, group, text, is_admin))
+        await _send_privately(respond, answer)
+
+    async def _on_flag(self, ack: AsyncAck, body: Payload, respond: AsyncRespond) -> None:
+        await ack()
+        message = translate.to_message(self._team, body["channel"]["id"], body["message"])
+        flag = events.Flag(
+            message, body["user"]["id"], not translate.is_from_person(body["message"])
+        )
+        # Slack offers the shortcut everywhere, in DMs and in channels that never invited us.
+        refusal = await self._unwelcome(message.place)
+        await _send_privately(respond, refusal or await self._inbox.answer(flag))
+
+    async def _is_admin(self, member: str) -> bool:
+        try:
+            user = (await self._api.users_info(user=member))["user"]
+        except events.PlatformError as error:
+            log.warning("Could not look up a Slack member, so they are no admin: %s", error)
+            return False
+        has_role = any(user.get(role) for role in ("is_admin", "is_owner", "is_primary_owner"))
+        return has_role and user.get("team_id") == self._team
+
+
+async def _authorize(team_id: str | None) -> AuthorizeResult:
+    """Stand in for Bolt's own `auth.test`, which would hold up and reorder the first events."""
+    return AuthorizeResult(enterprise_id=None, team_id=team_id)
+
+
+async def _send_privately(respond: AsyncRespond, text: str) -> None:
+    await respond(text, response_type="ephemeral", unfurl_links=False, unfurl_media=False)

@@ -1,0 +1,217 @@
+"""A fake Discord for the unmodified discord.py, and what members can do on it."""
+
+import itertools
+import time
+
+from aiohttp import web
+
+from tests.loopback import discord_payloads as payloads
+from tests.loopback.base import FakePlatform
+from tests.loopback.discord_gateway import Gateway
+from tests.loopback.discord_rest import Rest, respond
+from tests.loopback.world import Message
+
+SLASH, MESSAGE_MENU = 1, 3
+COMMAND, AUTOCOMPLETE = 2, 4
+
+
+class FakeDiscord(FakePlatform):
+    """`permissions` is the number in the invite link. Its own operations are in `Rest.routes`."""
+
+    name = "discord"
+    token = "loopback.discord.token"
+
+    def __init__(self, permissions):
+        self._serial = itertools.count()
+        super().__init__()
+        self.permissions = permissions
+        self.valid_token = self.token
+        self.message_content_enabled = True
+        self.logins_left = 1000
+        self.commands = []  # as last synced
+        self.callbacks, self.answers = {}, {}  # by interaction token
+        self.gateway = Gateway(self)
+
+    @property
+    def gateway_url(self):
+        return f"ws://{self.address}/gateway"
+
+    @property
+    def settings(self):
+        """The `[discord]` table of a config file that points here."""
+        return {"api_url": f"http://{self.address}/api/v10", "gateway_url": self.gateway_url}
+
+    @property
+    def environment(self):
+        return {"DISCORD_TOKEN": self.token}
+
+    async def connected(self, count=1, seconds=10):
+        await self.until(lambda: len(self.gateway.live) >= count, seconds)
+
+    async def drop_connections(self):
+        await self.gateway.drop()
+
+    async def revoke_token(self):
+        self.valid_token = None
+        await self.gateway.close(4004)
+
+    def guild(self, server, **extra):
+        return payloads.guild(server, self.bot, self.admin, self.permissions) | extra
+
+    def granted(self, channel):
+        ruling = channel.parent if channel.kind == "thread" else channel
+        return self.permissions & ~payloads.denied_bits(ruling)
+
+    async def join(self):
+        """Invite the bot to a new server; return the channel where its note belongs."""
+        server = self.add_server()
+        await self.gateway.dispatch(server, "GUILD_CREATE", self.guild(server))
+        return server.channels[0]
+
+    async def remove_bot(self, server=None, **extra):
+        server = server or self.server
+        server.installed = bool(extra.get("unavailable"))
+        await self.gateway.dispatch(server, "GUILD_DELETE", dict(id=server.id, **extra))
+
+    async def open_channel(self, kind="text", parent=None):
+        channel = self.add_channel(parent and parent.server, kind, parent)
+        if kind != "dm":
+            await self._announce(channel, "THREAD_CREATE" if kind == "thread" else "CHANNEL_CREATE")
+        return channel
+
+    async def deny(self, channel, *what, tell=True):
+        channel.denied = set(what)
+        if tell:
+            await self._announce(channel, "CHANNEL_UPDATE")
+
+    def compose(self, text, author=None, channel=None, *, age=0, reply_to=None, **fields):
+        """Make a message without delivering it. `fields` overrule those of its payload."""
+        message = Message(
+            self._new_id(age=age), channel or self.channel, author or self.member, text
+        )
+        message.reply_to = reply_to and reply_to.id
+        message.payload = payloads.message(message) | fields
+        if reply_to:
+            message.payload["referenced_message"] = payloads.message(reply_to)
+        self.messages[message.id] = message
+        return message
+
+    async def deliver(self, message):
+        await self.gateway.dispatch(message.channel.server, "MESSAGE_CREATE", message.payload)
+
+    async def edit(self, message, text=None):
+        """Change a message's text or, without one, attach a link preview."""
+        change = {"embeds": [{"type": "link"}]}
+        if text is not None:
+            message.text = text
+            change = {"content": text, "edited_timestamp": payloads.timestamp(self._new_id())}
+        await self._tell(message, "MESSAGE_UPDATE", message.payload | change)
+
+    async def delete(self, message, *, tell=True):
+        message.deleted = True
+        if tell:
+            await self._tell(message, "MESSAGE_DELETE", payloads.about(message, id=message.id))
+
+    async def bulk_delete(self, *messages):
+        for message in messages:
+            message.deleted = True
+        ids = [message.id for message in messages]
+        await self._tell(message, "MESSAGE_DELETE_BULK", payloads.about(message, ids=ids))
+
+    async def react(self, message, emoji, member=None, *, burst=False):
+        member = member or self.member
+        message.reactions.add((member.id, emoji))
+        event = _reaction(message, emoji, member, burst)
+        event |= dict(member=payloads.guild_member(member), message_author_id=message.author.id)
+        await self._tell(message, "MESSAGE_REACTION_ADD", event)
+
+    async def unreact(self, message, emoji, member=None, *, burst=False):
+        member = member or self.member
+        message.reactions.discard((member.id, emoji))
+        event = _reaction(message, emoji, member, burst)
+        await self._tell(message, "MESSAGE_REACTION_REMOVE", event)
+
+    async def clear(self, message, emoji=None):
+        """Clear one emoji, or all of them, as a moderator can."""
+        message.reactions = {r for r in message.reactions if emoji not in (None, r[1])}
+        if emoji:
+            event = payloads.about(message, emoji=payloads.emoji(emoji))
+            await self._tell(message, "MESSAGE_REACTION_REMOVE_EMOJI", event)
+        else:
+            await self._tell(message, "MESSAGE_REACTION_REMOVE_ALL", payloads.about(message))
+
+    async def command(self, line, member=None, channel=None):
+        """Run a synced slash command, typed as one line, and return its answer."""
+        name, subcommand, rest = [*line.removeprefix("/").split(" ", 2), ""][:3]
+        declared = _named(_named(self.commands, name)["options"], subcommand)
+        options = payloads.options(declared.get("options", []), rest)
+        data = _slash(name, subcommand, options)
+        return await self._answer(await self._interact(COMMAND, data, member, channel))
+
+    async def suggestions(self, name, subcommand, option, typed):
+        data = _slash(name, subcommand, [dict(name=option, type=3, value=typed, focused=True)])
+        token = await self._interact(AUTOCOMPLETE, data, self.admin, None)
+        callback = await self.until(lambda: self.callbacks.get(token))
+        return [choice["value"] for choice in callback["data"]["choices"]]
+
+    async def flag(self, message, member=None):
+        """Use the message context menu."""
+        (menu,) = [command for command in self.commands if command["type"] == MESSAGE_MENU]
+        resolved = {"messages": {message.id: payloads.message(message)}}
+        data = dict(name=menu["name"], type=MESSAGE_MENU, target_id=message.id, resolved=resolved)
+        return await self._answer(await self._interact(COMMAND, data, member, message.channel))
+
+    async def _answer(self, token):
+        return (await self.until(lambda: self.answers.get(token)))[0]
+
+    async def _interact(self, kind, data, member, channel):
+        member, channel, token = member or self.member, channel or self.channel, self._new_id()
+        permissions = str(payloads.MANAGE_SERVER if member.admin else 0)
+        interaction = dict(
+            id=token,
+            token=token,
+            application_id=self.bot.id,
+            type=kind,
+            version=1,
+            data=data | {"id": self.bot.id},
+            guild_id=channel.server.id,
+            channel=payloads.channel(channel, self.bot),
+            member=payloads.guild_member(member, permissions=permissions),
+            app_permissions=str(self.granted(channel)),
+            attachment_size_limit=0,
+        )
+        await self.gateway.dispatch(channel.server, "INTERACTION_CREATE", interaction)
+        return token
+
+    async def _tell(self, message, event, data):
+        await self.gateway.dispatch(message.channel.server, event, data)
+
+    async def _announce(self, channel, event):
+        await self.gateway.dispatch(channel.server, event, payloads.channel(channel, self.bot))
+
+    def _new_id(self, kind=None, age=0):
+        milliseconds, serial = int((time.time() - age) * 1000), next(self._serial)
+        if kind == "T":
+            # Servers take turns among the shards.
+            milliseconds = payloads.EPOCH_MS + 2**36 + len(self.servers)
+        return str((milliseconds - payloads.EPOCH_MS) << 22 | serial % 2**22)
+
+    def _routes(self):
+        return [*Rest(self).routes(), web.get("/gateway", self.gateway.serve)]
+
+    def _fault_response(self, fault):
+        body = {"message": "Injected fault", "retry_after": fault.retry_after, "global": False}
+        return respond(body, fault.status, {"Via": "1.1 loopback"})
+
+
+def _named(declarations, name):
+    return {declared["name"]: declared for declared in declarations}[name]
+
+
+def _slash(name, subcommand, options):
+    return dict(name=name, type=SLASH, options=[dict(name=subcommand, type=1, options=options)])
+
+
+def _reaction(message, emoji, member, burst):
+    emoji = payloads.emoji(emoji)
+    return payloads.about(message, user_id=member.id, emoji=emoji, burst=burst, type=int(burst))

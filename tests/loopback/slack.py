@@ -1,0 +1,237 @@
+"""A fake Slack workspace for the unmodified Bolt, and what members can do in it."""
+
+import asyncio
+import html
+import itertools
+import time
+
+from aiohttp import web
+
+from tests.loopback.base import FakePlatform
+from tests.loopback.slack_api import BOT_ID, EMOJI_NAMES, WebApi
+from tests.loopback.slack_delivery import HttpDelivery, SocketDelivery
+from tests.loopback.world import Channel, Message
+
+CHANNEL_TYPES = {"private": "group", "dm": "im"}
+SUBSCRIPTIONS = {"channel": "message.channels", "group": "message.groups", "im": "message.im"}
+
+
+class FakeSlack(FakePlatform):
+    """The app is installed from `manifest`, which sets the mode, scopes, events and commands.
+
+    Text is passed as Slack would send it, with entities and `<@U…>`. A thread is a channel
+    whose id is its first message's. Slack's own operations are in `WebApi.routes`.
+    """
+
+    name = "slack"
+    token = "xoxb-loopback"
+    app_token = "xapp-loopback"
+    secret = "loopback-signing-secret"
+
+    def __init__(self, manifest):
+        self._serial = itertools.count(1)
+        self._last_ts = 0
+        super().__init__()
+        self.manifest = manifest
+        self.scopes = list(manifest["oauth_config"]["scopes"]["bot"])
+        self.mode = "socket" if manifest["settings"]["socket_mode_enabled"] else "http"
+        self.delivery = (SocketDelivery if self.mode == "socket" else HttpDelivery)(self)
+        self.valid_token = self.token
+        self.profiles = {}  # by member id: fields that overrule those of users.info
+        self.answers = {}  # by trigger id
+        self._echoes = set()
+
+    async def __aexit__(self, *error):
+        for task in self._echoes:
+            task.cancel()
+        await self.delivery.close()
+        await super().__aexit__(*error)
+
+    @property
+    def settings(self):
+        """The `[slack]` table of a config file that points here."""
+        table = {"mode": self.mode, "api_url": f"http://{self.address}/api/"}
+        return table if self.mode == "socket" else table | {"port": self.delivery.ports[0]}
+
+    @property
+    def environment(self):
+        if self.mode == "socket":
+            return {"SLACK_BOT_TOKEN": self.token, "SLACK_APP_TOKEN": self.app_token}
+        return {"SLACK_BOT_TOKEN": self.token, "SLACK_SIGNING_SECRET": self.secret}
+
+    async def connected(self, count=1, seconds=10):
+        await self.delivery.connected(count, seconds)
+
+    async def flush(self):
+        await asyncio.gather(*self._echoes)
+        await super().flush()
+
+    async def drop_connections(self):
+        await self.delivery.drop()
+
+    async def revoke_token(self):
+        self.valid_token = None
+
+    async def join(self):
+        """Invite the bot to a new channel, and return it."""
+        channel = self.add_channel()
+        event = dict(type="member_joined_channel", user=self.bot.id, channel=channel.id)
+        await self.publish(channel, event)
+        return channel
+
+    async def remove_bot(self):
+        self.valid_token = None
+        await self.publish(self.channel, dict(type="app_uninstalled"))
+        await self.publish(self.channel, dict(type="tokens_revoked", tokens={"bot": [self.bot.id]}))
+
+    async def open_channel(self, kind="text", parent=None):
+        if kind != "thread":
+            return self.add_channel(kind=kind)
+        root = await self.say("A new thread", self.admin, parent)
+        self.channels[root.id] = Channel(root.id, self.server, kind, parent)
+        return self.channels[root.id]
+
+    async def deny(self, channel, *what, tell=True):
+        channel.denied = set(what)
+
+    def compose(self, text, author=None, channel=None, *, age=0, reply_to=None, **fields):
+        """Make a message without delivering it. `fields` overrule those of its event."""
+        channel = channel or self.channel
+        message = Message(self._new_id(age=age), channel, author or self.member, text)
+        message.reply_to = channel.id if channel.kind == "thread" else reply_to and reply_to.id
+        message.payload = self.message_event(message) | fields
+        self.messages[message.id] = message
+        return message
+
+    def replies_to(self, message):
+        thread = message.reply_to or message.id
+        return [post for post in self.posts if post.reply_to == thread and post.at > message.at]
+
+    async def deliver(self, message):
+        await self.publish(message.channel, message.payload)
+
+    async def edit(self, message, text=None):
+        """Change a message's text or, without one, attach a link preview."""
+        change = {"attachments": [{"title": "A page"}]}
+        if text is not None:
+            message.text = text
+            change = {"text": text, "edited": {"user": message.author.id, "ts": self._new_id()}}
+        event = self._hidden_event(message, "message_changed")
+        await self.publish(message.channel, event | {"message": message.payload | change})
+
+    async def delete(self, message, *, tell=True):
+        message.deleted = True
+        if tell:
+            await self.publish(message.channel, self.deletion_event(message))
+
+    async def react(self, message, emoji, member=None):
+        await self.publish(message.channel, self.change_reaction(message, emoji, member, True))
+
+    async def unreact(self, message, emoji, member=None):
+        await self.publish(message.channel, self.change_reaction(message, emoji, member, False))
+
+    async def command(self, line, member=None, channel=None, **fields):
+        """Type a slash command of the manifest, and return its answer."""
+        name, _, text = line.partition(" ")
+        if name not in [c["command"] for c in self.manifest["features"]["slash_commands"]]:
+            raise LookupError(f"The manifest has no {name}")
+        payload = dict(command=name, text=html.escape(text, quote=False), team_id=self.server.id)
+        payload |= dict(channel_id=(channel or self.channel).id, user_id=(member or self.member).id)
+        return await self._ask("slash_commands", payload | fields)
+
+    async def flag(self, message, member=None):
+        """Use the message shortcut."""
+        (shortcut,) = self.manifest["features"]["shortcuts"]
+        payload = dict(
+            type="message_action",
+            callback_id=shortcut["callback_id"],
+            team={"id": self.server.id},
+            channel={"id": _top(message.channel).id},
+            user={"id": (member or self.member).id, "team_id": self.server.id},
+            message_ts=message.id,
+            message=self.message_event(message),
+        )
+        return await self._ask("interactive", payload)
+
+    async def publish(self, channel, event, **fields):
+        """Send an event, if the app subscribes to it and can see the channel."""
+        channel, name = _top(channel), event["type"]
+        if name == "message":
+            name = SUBSCRIPTIONS[event["channel_type"]]
+        subscribed = self.manifest["settings"]["event_subscriptions"]["bot_events"]
+        if name in subscribed and "view" not in channel.denied:
+            installation = dict(team_id=self.server.id, user_id=self.bot.id, is_bot=True)
+            body = dict(type="event_callback", team_id=self.server.id, event=event)
+            body |= dict(event_id=self._new_id("Ev"), authorizations=[installation])
+            body["is_ext_shared_channel"] = channel.kind == "shared"
+            body["event_time"] = int(time.time())
+            await self.delivery.send("events_api", body | fields)
+
+    def publish_soon(self, channel, event):
+        """Echo what the bot did without holding up the answer to its request."""
+        task = asyncio.create_task(self.publish(channel, event))
+        self._echoes.add(task)
+        task.add_done_callback(self._echoes.discard)
+
+    def message_event(self, message):
+        event = _message_fields(message) | dict(ts=message.id, event_ts=message.id)
+        event |= dict(user=message.author.id, text=message.text, team=self.server.id)
+        if message.author.bot:
+            event["bot_id"] = BOT_ID if message.author is self.bot else "B0000000002"
+        return event | ({"thread_ts": message.reply_to} if message.reply_to else {})
+
+    def deletion_event(self, message):
+        if any(post.reply_to == message.id and not post.deleted for post in self.posts):
+            stone = dict(subtype="tombstone", ts=message.id, user="USLACKBOT", text="Deleted.")
+            return self._hidden_event(message, "message_changed") | {"message": stone}
+        return self._hidden_event(message, "message_deleted") | {"deleted_ts": message.id}
+
+    def change_reaction(self, message, emoji, member, adding):
+        member = member or self.member
+        (message.reactions.add if adding else message.reactions.discard)((member.id, emoji))
+        return dict(
+            type="reaction_added" if adding else "reaction_removed",
+            user=member.id,
+            reaction=EMOJI_NAMES.get(emoji, emoji),
+            item=dict(type="message", channel=_top(message.channel).id, ts=message.id),
+            item_user=message.author.id,
+            event_ts=self._new_id(),
+        )
+
+    def _hidden_event(self, message, subtype):
+        event = _message_fields(message) | dict(subtype=subtype, hidden=True, ts=self._new_id())
+        return event | {"previous_message": self.message_event(message)}
+
+    async def _ask(self, kind, payload):
+        trigger_id = self._new_id("X")
+        response_url = f"http://{self.address}/respond/{trigger_id}"
+        await self.delivery.send(
+            kind, payload | dict(trigger_id=trigger_id, response_url=response_url)
+        )
+        return (await self.until(lambda: self.answers.get(trigger_id)))[0]
+
+    def _new_id(self, kind=None, age=0):
+        if kind:
+            return f"{kind}{next(self._serial):010}"
+        self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+        seconds, microseconds = divmod(self._last_ts, 1_000_000)
+        return f"{seconds - int(age)}.{microseconds:06}"
+
+    def _routes(self):
+        socket = [web.get("/socket", self.delivery.serve)] if self.mode == "socket" else []
+        return WebApi(self).routes() + socket
+
+    def _fault_response(self, fault):
+        body = {"ok": False, "error": "ratelimited" if fault.status == 429 else "fatal_error"}
+        headers = {"Retry-After": str(int(fault.retry_after))}
+        return web.json_response(body, status=fault.status, headers=headers)
+
+
+def _top(channel):
+    return channel.parent or channel
+
+
+def _message_fields(message):
+    channel = _top(message.channel)
+    channel_type = CHANNEL_TYPES.get(channel.kind, "channel")
+    return dict(type="message", channel=channel.id, channel_type=channel_type)
