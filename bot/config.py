@@ -59,7 +59,7 @@ class DefaultsConfig(Section):
     """What a server gets until its admins say otherwise."""
 
     enabled: Literal["none", "jokes", "sarcasm", "both"] = "none"
-    cooldown: Annotated[int, _typed(values.parse_cooldown)] = 300
+    cooldown: Annotated[int, _typed(values.parse_duration)] = 300
     cap: Annotated[int | None, _typed(values.parse_cap)] = 20
     mode: values.Mode = values.Mode.REPLY
     audience: values.Audience = values.Audience.EVERYONE

@@ -75,9 +75,11 @@ class Deleted:
 
 @dataclass(frozen=True, slots=True)
 class Joined:
-    """The bot was added, and `place` is where to introduce itself."""
+    """The bot was added, and `place` is where to introduce itself, once."""
 
     place: Place
+    whole_server: bool = False
+    """Whether one introduction does for the server, not just for that channel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,8 +138,12 @@ class Inbox(Protocol):
     async def answer(self, request: Command | Flag) -> str:
         """Return the private answer: under 2,000 characters, already in the platform's markup."""
 
-    async def known_servers(self) -> list[str]:
-        """List this platform's servers that have stored data, to find removals while offline."""
+    async def known_servers(self, account: str = "") -> list[str]:
+        """List this platform's servers that have stored data, to find removals while offline.
+
+        `account` is the bot's own id. For any but the first that was seen the list is empty, so
+        that starting with another app's token erases nothing.
+        """
 
 
 class Platform(Protocol):

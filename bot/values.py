@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-MAX_COOLDOWN = 7 * 24 * 3600
+MAX_DURATION = 7 * 24 * 3600
 MAX_CAP = 10_000
 MAX_REPLY_CHARS = 200
 
@@ -35,11 +35,11 @@ class Audience(StrEnum):
 
 def parse_threshold(text: str) -> Threshold:
     """Read `0.99`, `99%`, `100:1` or a preset."""
-    text = "".join(text.lower().split())
+    text = _tight(text)
     if text in PRESETS:
         return text
     value = 0.0
-    if re.search(r"[1-9]\d*,\d{3}(?!\d)", text):
+    if re.match(r"[1-9]\d{0,2},\d{3}(?!\d)", text):
         raise ValueError("leave the comma out of a threshold, as in 1000:1")
     if plain := re.fullmatch(f"{_NUMBER}(%?)", text):
         value = _number(plain[1]) / (100 if plain[2] else 1)
@@ -54,17 +54,17 @@ def parse_threshold(text: str) -> Threshold:
     return value
 
 
-def parse_cooldown(text: str) -> int:
+def parse_duration(text: str) -> int:
     """Read seconds, or a time such as `5m` or `2 hours`."""
-    text = "".join(text.lower().split())
+    text = _tight(text)
     if text in _OFF:
         return 0
     units = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?"
     if match := re.fullmatch(rf"(\d{{1,9}}(?:\.\d{{1,3}})?)({units})?", text):
         seconds = round(float(match[1]) * _SECONDS_IN[(match[2] or "s")[0]])
-        if seconds <= MAX_COOLDOWN:
+        if seconds <= MAX_DURATION:
             return seconds
-    raise ValueError("a cooldown is a number of seconds or a time like 5m or 2h, up to 7d")
+    raise ValueError("a time is a number of seconds, or is written like 5m or 2h, up to 7d")
 
 
 def parse_cap(text: str) -> int | None:
@@ -86,6 +86,11 @@ def parse_reply(text: str) -> str:
     if not 1 <= len(text) <= MAX_REPLY_CHARS or re.search(r"[\x00-\x1f\ud800-\udfff]", text):
         raise ValueError(f"a reply is one line of 1 to {MAX_REPLY_CHARS} characters")
     return text
+
+
+def _tight(text: str) -> str:
+    """Close up `99 %` and `5 min`, but never two numbers."""
+    return re.sub(r" (?=[%:a-z])|(?<=:) ", "", " ".join(text.lower().split()))
 
 
 def _number(text: str) -> float:

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from bot.cli import backup, chat, doctor, move, restore, run, setup
 from classifiers.errors import UserError
 
 app = typer.Typer(
@@ -15,9 +16,13 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _commands() -> None:
-    pass
+app.command()(chat.chat)
+app.command()(run.run)
+app.command()(setup.setup)
+app.command()(doctor.doctor)
+app.command()(backup.backup)
+app.command()(restore.restore)
+app.command()(move.move)
 
 
 def main() -> None:

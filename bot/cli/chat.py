@@ -1,0 +1,45 @@
+"""`twss-bot chat`."""
+
+import io
+import sys
+from contextlib import suppress
+
+from bot.cli.options import ConfigOption
+
+
+def chat(config: ConfigOption = None) -> None:
+    """Talk to the bot in the terminal. It needs no token."""
+    import asyncio
+
+    from rich.console import Console
+
+    from bot.config import load_config
+    from bot.delivery import REACTION
+    from bot.logs import configure_logging
+    from bot.platforms.terminal import HERE, WELCOME, TerminalPlatform, chat_config
+    from bot.policy import SHOWN
+    from bot.scoring import load_classifier
+    from bot.service import open_engine
+
+    settings = chat_config(load_config(config))
+    configure_logging(settings.log.model_copy(update={"level": "warning"}))
+    console, interactive = Console(), sys.stdin.isatty()
+    with Console(stderr=True, quiet=not interactive).status("Loading the models"):
+        classifier = load_classifier(settings)
+    if interactive:
+        with suppress(ImportError):
+            import readline  # noqa: F401 (importing it gives `input` editing and history)
+        console.print(WELCOME, style="dim", highlight=False)
+    elif isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    terminal = TerminalPlatform(lambda: input("> " if interactive else ""), console)
+
+    async def talk() -> None:
+        async with open_engine(settings, classifier) as engine:
+            server = f"{terminal.name}:{HERE.server}"
+            for last in await engine.store.actions.latest(server, None, SHOWN):
+                if last.visible:
+                    terminal.carry_on_from(last.message, last.reply, REACTION[last.detector])
+            await terminal.run(engine.inbox(terminal))
+
+    asyncio.run(talk())

@@ -1,0 +1,158 @@
+"""A channel of one, in the terminal, where the one member is also the admin."""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.config import Config
+from bot.events import Command, Emoji, Flag, Inbox, Message, Place, Reaction
+
+HERE = Place("local", "terminal")
+MEMBER = "you"
+
+WELCOME = (
+    "Type a message, such as: It's too big, it won't fit\n"
+    "+1 and -1 vote on my last action, x removes it, /twss help lists commands, Ctrl-D leaves."
+)
+
+_INPUT = {"+1": Emoji.UP, "-1": Emoji.DOWN, "👍": Emoji.UP, "👎": Emoji.DOWN, "x": "❌", "❌": "❌"}
+
+
+def chat_config(config: Config) -> Config:
+    """Enable both detectors, without cooldown or cap, until commands say otherwise."""
+    defaults = config.defaults.model_copy(update={"enabled": "both", "cooldown": 0, "cap": None})
+    # The terminal has its own fixed way to vote.
+    return config.model_copy(update={"defaults": defaults, "feedback": type(config.feedback)()})
+
+
+class TerminalPlatform:
+    """Reads lines until they run out, and finishes each before the next."""
+
+    name = "terminal"
+    connected = True
+
+    def __init__(self, read_line: Callable[[], str], console: Console) -> None:
+        """`read_line` blocks like `input`, and raises `EOFError` at the end."""
+        self._read_line = read_line
+        self._console = console
+        self._previous: Message | None = None
+        self._current: Message | None = None
+        self._acted_on: Message | None = None
+        self._reply: str | None = None
+        self._reaction = Emoji.SARCASM
+
+    def carry_on_from(self, message: str, reply: str | None, reaction: Emoji) -> None:
+        """Let the member vote on the last action of an earlier run."""
+        self._acted_on = Message(HERE, message, MEMBER, "", 0.0)
+        self._reply, self._reaction = reply, reaction
+
+    async def run(self, inbox: Inbox) -> None:
+        """Send each line in as a command, a vote or a message."""
+        async for line in self._lines():
+            await self.enter(inbox, line)
+
+    async def enter(self, inbox: Inbox, line: str) -> None:
+        """Deal with one line."""
+        line = line.strip()
+        if line.lower().startswith("/twss"):
+            group, *rest = line[1:].split(maxsplit=1)
+            command = Command(HERE, MEMBER, group, "".join(rest), is_admin=True)
+            self._show(await inbox.answer(command), "dim")
+        elif line in _INPUT:
+            await self._vote(inbox, _INPUT[line])
+        elif line:
+            self._previous = self._current
+            self._current = Message(HERE, uuid.uuid4().hex, MEMBER, line, time.time())
+            await inbox.handle(self._current)
+
+    def escape(self, text: str) -> str:
+        """Drop control characters, which a terminal would obey."""
+        return "".join(char for char in text if char >= " " and not "\x7f" <= char <= "\x9f")
+
+    def mention_member(self, member: str) -> str:
+        """Name a member."""
+        return member
+
+    def mention_channel(self, channel: str) -> str:
+        """Name a channel."""
+        return f"#{channel}"
+
+    def link(self, place: Place, message: str) -> str:
+        """Point to a message."""
+        return "your message"
+
+    async def obstacle(self, place: Place) -> str | None:
+        """Nothing stands in the way of printing."""
+        return None
+
+    async def reply(self, message: Message, text: str) -> str:
+        """Print the joke."""
+        self._show(text, "bold magenta")
+        self._acted_on, self._reply = message, uuid.uuid4().hex
+        return self._reply
+
+    async def post(self, place: Place, text: str) -> None:
+        """Print a note."""
+        self._show(text, "dim")
+
+    async def delete(self, place: Place, message: str) -> None:
+        """Say that the reply is taken back, since printing cannot be undone."""
+        self._show("(taken back)", "dim")
+        self._acted_on = None
+
+    async def react(self, place: Place, message: str, emoji: Emoji) -> None:
+        """Print a reaction to the member's message; the thumbs on our replies need no showing."""
+        if self._current and message == self._current.id:
+            self._show(emoji, "")
+            self._acted_on, self._reply, self._reaction = self._current, None, emoji
+
+    async def unreact(self, place: Place, message: str, emoji: Emoji) -> None:
+        """Say that the reaction is taken back."""
+        await self.delete(place, message)
+
+    async def answered(self, message: Message) -> Message | None:
+        """Return the line before."""
+        return self._previous
+
+    async def _vote(self, inbox: Inbox, emoji: str) -> None:
+        if (message := self._acted_on) is None:
+            self._show("I have done nothing to vote on yet.", "dim")
+            return
+        if self._reply is None and emoji == Emoji.DOWN:
+            self._show(await inbox.answer(Flag(message, MEMBER)), "dim")
+            return
+        given = self._reaction if self._reply is None and emoji == Emoji.UP else emoji
+        await inbox.handle(Reaction(HERE.server, self._reply or message.id, MEMBER, given, True))
+        if self._acted_on:
+            self._show(f"(voted {emoji})", "dim")
+
+    def _show(self, text: str, style: str) -> None:
+        shown = Text(text, style)
+        shown.highlight_regex(r"`[^`\n]+`", "not dim cyan")
+        self._console.print(shown, soft_wrap=True)
+
+    async def _lines(self) -> AsyncIterator[str]:
+        """Read on a daemon thread, which Ctrl-C need not wait for, and only when asked to."""
+        loop, wanted = asyncio.get_running_loop(), threading.Semaphore(0)
+        lines: asyncio.Queue[str | None] = asyncio.Queue()
+
+        def read() -> None:
+            with suppress(EOFError, RuntimeError):
+                try:
+                    while wanted.acquire():
+                        loop.call_soon_threadsafe(lines.put_nowait, self._read_line())
+                finally:
+                    loop.call_soon_threadsafe(lines.put_nowait, None)
+
+        threading.Thread(target=read, daemon=True).start()
+        while True:
+            wanted.release()
+            if (line := await lines.get()) is None:
+                return
+            yield line

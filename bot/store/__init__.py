@@ -1,0 +1,49 @@
+"""All SQL, on SQLite or PostgreSQL. The database is created and migrated when it is opened."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.settings import OPERATOR
+from bot.store import migrations
+from bot.store.actions import Actions
+from bot.store.database import Database, StoreError
+from bot.store.erasure import Erasure
+from bot.store.servers import Servers
+from bot.store.votes import Votes
+
+__all__ = ["Store", "StoreError", "open_store"]
+
+
+class Store:
+    """The parts of the store, on one database."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.servers = Servers(database)
+        self.actions = Actions(database)
+        self.votes = Votes(database)
+        self.erasure = Erasure(database, self.servers)
+
+    async def check(self) -> None:
+        """Raise `StoreError` unless the database is whole and can be written to."""
+        async with self.database.write(OPERATOR) as connection:
+            await self.servers.touch(connection, OPERATOR)
+        if self.database.path:
+            async with self.database.read() as connection:
+                if (await connection.exec_driver_sql("PRAGMA quick_check")).scalar() != "ok":
+                    raise StoreError(
+                        f"The database {self.database.name} is damaged. "
+                        "Run `twss-bot restore` with your latest backup."
+                    )
+
+
+@asynccontextmanager
+async def open_store(location: str) -> AsyncIterator[Store]:
+    """Open an SQLite file or a PostgreSQL URL."""
+    database = Database(location)
+    try:
+        async with database.write("migrations") as connection:
+            await connection.run_sync(migrations.upgrade)
+        yield Store(database)
+    finally:
+        await database.close()

@@ -1,0 +1,57 @@
+"""Members' signals, and the one vote each that they add up to."""
+
+from dataclasses import asdict
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.store.database import Database
+from bot.store.records import Action, Signal
+from bot.store.schema import actions, signals, votes
+
+
+class Votes:
+    """Keeps `votes` in step with `signals`."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def record(self, action: Action, signal: Signal) -> None:
+        """Store a signal, unless a later event about the same one is already stored."""
+        upsert = self._database.insert(signals).on_conflict_do_update(
+            index_elements=list(signals.primary_key),
+            set_={"value": signal.value, "active": signal.active, "at": signal.at},
+            where=signals.c.at <= signal.at,
+        )
+        async with self._database.write(action.server) as connection:
+            if await connection.scalar(select(actions.c.id).filter_by(id=action.id)):
+                await connection.execute(upsert.values(action=action.id, **asdict(signal)))
+                await _recount(connection, action=action.id, member=signal.member)
+
+    async def clear(self, action: Action, emoji: str | None, at: float) -> None:
+        """Withdraw everyone's reactions with one emoji, or with any."""
+        which = signals.c.emoji != "" if emoji is None else signals.c.emoji == emoji
+        update = signals.update().where(signals.c.action == action.id, which, signals.c.at <= at)
+        async with self._database.write(action.server) as connection:
+            await connection.execute(update.values(active=False, at=at))
+            await _recount(connection, action=action.id)
+
+    async def count(self, action: Action) -> tuple[int, int]:
+        """Return the votes for and against an action."""
+        query = select(votes.c.value).filter_by(action=action.id, detector=action.detector)
+        async with self._database.read() as connection:
+            values = list(await connection.scalars(query))
+        return values.count(1), values.count(-1)
+
+
+async def _recount(connection: AsyncConnection, **which: object) -> None:
+    """Make each member's newest active signal their vote."""
+    newest_first = func.row_number().over(
+        partition_by=(signals.c.member, signals.c.detector),
+        order_by=(signals.c.at.desc(), signals.c.value),
+    )
+    ranked = select(signals, newest_first.label("rank")).filter_by(active=True, **which).subquery()
+    names = votes.columns.keys()
+    newest = select(*(ranked.c[name] for name in names)).where(ranked.c.rank == 1)
+    await connection.execute(delete(votes).filter_by(**which))
+    await connection.execute(votes.insert().from_select(names, newest))

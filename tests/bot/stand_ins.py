@@ -1,0 +1,117 @@
+"""A classifier with exact scores, and a platform that only takes notes."""
+
+import asyncio
+
+from bot.events import PlatformError
+from classifiers.text import MAX_MESSAGE_CHARS, prepare
+from classifiers.verdict import Detector, Reason, Verdict, Veto
+
+JOKE = "It's too big, it won't fit"
+WEAK_JOKE = "Just push it in a bit further"
+SARCASM = "Oh great, another meeting"
+BOTH = "Oh great, it's stuck in there again"
+PLAIN = "The meeting moved to Tuesday"
+SAD = "Since the funeral it has been so hard every night"
+
+_SCRIPT = {
+    JOKE: (0.999, 0.1, None),
+    WEAK_JOKE: (0.95, 0.1, None),
+    SARCASM: (0.01, 0.95, None),
+    BOTH: (0.999, 0.95, None),
+    SAD: (0.999, 0.95, Veto.DISTRESS),
+}
+_STANDARD = {Detector.TWSS: 100 / 101, Detector.SARCASM: 0.9}
+
+
+class ScriptedClassifier:
+    """Cleans a message for real, then scores it by the scripted line that it holds."""
+
+    version = "scripted-1"
+
+    def __init__(self):
+        self.seen = []
+        self.tastes = []
+
+    def classify(self, texts, tastes=None):
+        self.seen += texts
+        self.tastes += tastes or []
+        return [self._verdict(text) for text in texts]
+
+    def default_threshold(self, detector):
+        return _STANDARD[detector]
+
+    def rate(self, detector, threshold):
+        return 4 * (1 - threshold) / (1 - _STANDARD[detector])
+
+    def threshold_for(self, detector, rate):
+        return 1 - rate * (1 - _STANDARD[detector]) / 4
+
+    def _verdict(self, raw):
+        if len(raw) > MAX_MESSAGE_CHARS:
+            return Verdict(0.0, 0.0, Veto.TOO_LONG)
+        text = prepare(raw)
+        for line, scores in reversed(_SCRIPT.items()):
+            if prepare(line) in text:
+                return Verdict(*scores, sentence=raw, reasons=(Reason("a scripted line", 2.0),))
+        return Verdict(0.01, 0.1, sentence=raw)
+
+
+class NotingPlatform:
+    """Keeps what the engine asked for. `gate` holds replies up; `failure` makes calls fail."""
+
+    connected = True
+
+    def __init__(self, name="slack"):
+        self.name = name
+        self.replies = {}
+        self.reactions = []
+        self.posts = []
+        self.deleted = []
+        self.previous = None
+        self.problem = None
+        self.failure: PlatformError | None = None
+        self.replying = asyncio.Event()
+        self.gate = asyncio.Event()
+        self.gate.set()
+
+    async def run(self, inbox):
+        await asyncio.Event().wait()
+
+    def escape(self, text):
+        return text.replace("<", "&lt;")
+
+    def mention_member(self, member):
+        return f"<@{member}>"
+
+    def mention_channel(self, channel):
+        return f"<#{channel}>"
+
+    def link(self, place, message):
+        return f"link/{message}"
+
+    async def obstacle(self, place):
+        return self.problem
+
+    async def reply(self, message, text):
+        self.replying.set()
+        await self.gate.wait()
+        if self.failure:
+            raise self.failure
+        assert message.id not in self.replies
+        self.replies[message.id] = text
+        return f"re-{message.id}"
+
+    async def post(self, place, text):
+        self.posts.append((place, text))
+
+    async def delete(self, place, message):
+        self.deleted.append(message)
+
+    async def react(self, place, message, emoji):
+        self.reactions.append((message, emoji))
+
+    async def unreact(self, place, message, emoji):
+        self.reactions.remove((message, emoji))
+
+    async def answered(self, message):
+        return self.previous
