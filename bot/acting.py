@@ -9,14 +9,13 @@ from bot import policy
 from bot.delivery import Courier
 from bot.events import Message
 from bot.policy import Kind, Pace, Silence
-from bot.runtime import Runtime, Scored, patiently
+from bot.runtime import QUERIES_AT_ONCE, Runtime, Scored, patiently
 from bot.settings import ServerState, Settings
 from bot.store.actions import Refusal
 from bot.store.records import Action
 from classifiers.verdict import Detector
 
-_CLAIMS_AT_ONCE = 4
-"""Few, so that a flood of jokes never queues ahead of commands and votes for the database."""
+Holds = dict[Detector, Silence | None]
 
 _ATTEMPTS = 4
 
@@ -27,7 +26,7 @@ class Responder:
     def __init__(self, runtime: Runtime, courier: Courier) -> None:
         self._runtime = runtime
         self._courier = courier
-        self._claims = asyncio.Semaphore(_CLAIMS_AT_ONCE)
+        self._claims = asyncio.Semaphore(QUERIES_AT_ONCE)
         # What claims have shown of the pace. It saves scoring; only the database ever says yes.
         self._times: LRUCache[tuple[object, ...], float] = LRUCache(60_000)
 
@@ -38,23 +37,23 @@ class Responder:
         scored = None
         for _ in range(_ATTEMPTS):
             settings = state.settings(runtime.defaults, message.place)
-            ready = self._ready(server, state, settings, message)
-            if isinstance(ready, Silence):
-                return ready
+            holds = self._holds(server, state, settings, message)
+            if isinstance(holds, Silence):
+                return holds
             seconds = policy.seconds_left(message.sent_at, runtime.clock())
             scored = scored or await runtime.score(server, state, message.text, seconds)
             if scored is None:
                 return Silence.LATE
-            outcome = await self._act(server, state, settings, message, scored, ready)
+            outcome = await self._act(server, state, settings, message, scored, holds)
             if outcome is not Refusal.OUTDATED:
                 return None if isinstance(outcome, Refusal) else outcome
             state = await runtime.states.reload(server)
         return Silence.LATE
 
-    def _ready(
+    def _holds(
         self, server: str, state: ServerState, settings: Settings, message: Message
-    ) -> list[Detector] | Silence:
-        """List the detectors that could act, or say why scoring would be wasted."""
+    ) -> Holds | Silence:
+        """Say what each enabled detector waits for, or why scoring would be wasted."""
         now = self._runtime.clock()
         if silence := policy.closed(settings, now):
             return silence
@@ -69,7 +68,7 @@ class Responder:
         # Consent comes last, so that the reason given never depends on who has opted out.
         if not policy.may_target(settings, state.consent.get(message.author)):
             return Silence.PASSED
-        return [detector for detector, hold in holds.items() if not hold]
+        return holds
 
     async def _act(
         self,
@@ -78,15 +77,18 @@ class Responder:
         settings: Settings,
         message: Message,
         scored: Scored,
-        detectors: list[Detector],
+        holds: Holds,
     ) -> Kind | Silence | Refusal:
         """Let the first detector that fires, and wins its claim, act."""
         runtime = self._runtime
         if scored.verdict.veto:
             runtime.metrics.vetoes.labels(scored.verdict.veto).inc()
         silence = Silence.PASSED
-        for detector in detectors:
+        for detector, hold in holds.items():
             if not scored.verdict.fires(detector, runtime.cutoff(settings, detector)):
+                continue
+            if hold:
+                silence = hold
                 continue
             claim = await patiently(
                 partial(self._claim, server, state, settings, message, scored, detector),

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -28,6 +29,12 @@ APP = "twss-bot"
 def _typed(parse: Callable[[str], object]) -> BeforeValidator:
     """Accept in the file whatever the slash command accepts."""
     return BeforeValidator(lambda value: value if value is None else parse(str(value)))
+
+
+def _device(text: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text.lower()):
+        raise ValueError("a device is auto, cpu, cuda, cuda:N or mps")
+    return text.lower()
 
 
 Port = Annotated[int, Field(ge=0, le=65_535)]
@@ -103,7 +110,13 @@ class SlackConfig(Section):
 
     mode: Literal["socket", "http"] = "socket"
     host: str = "127.0.0.1"
-    port: Port = 3000
+    port: def _device(text: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text.lower()):
+        raise ValueError("a device is auto, cpu, cuda, cuda:N or mps")
+    return text.lower()
+
+
+Port = 3000
     api_url: WebUrl = "https://slack.com/api/"
 
 
@@ -118,7 +131,13 @@ class MetricsConfig(Section):
 
     enabled: bool = False
     host: str = "127.0.0.1"
-    port: Port = 9464
+    port: def _device(text: str) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text.lower()):
+        raise ValueError("a device is auto, cpu, cuda, cuda:N or mps")
+    return text.lower()
+
+
+Port = 9464
 
 
 class LogConfig(Section):
@@ -137,7 +156,7 @@ class Config(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path(APP))
     database: str | None = Field(default=None, repr=False)
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    device: Annotated[str, _typed(_device)] = "auto"
     retention_days: Annotated[int, Field(ge=7)] = 180
     twss: TwssConfig = TwssConfig()
     sarcasm: SarcasmConfig = SarcasmConfig()
@@ -204,6 +223,9 @@ def load_config(given: Path | None = None) -> Config:
     path = find_config(given)
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+        # These would be taken as instructions to pydantic-settings.
+        if private := [key for key in table if key.startswith("_")]:
+            raise UserError(f"{path}: unknown key {private[0]}. See config.example.toml.")
         return Config(**(_anchored(table, path.parent) if path else table))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from None

@@ -11,7 +11,7 @@ from bot import policy
 from bot.events import Deleted, Emoji, Message, Platform, PlatformError
 from bot.feedback import Ballot
 from bot.policy import Kind
-from bot.runtime import Runtime, patiently
+from bot.runtime import QUERIES_AT_ONCE, Runtime, patiently
 from bot.store.records import Action, Status
 from classifiers.verdict import Detector
 
@@ -38,11 +38,18 @@ class Courier:
         self._runtime = runtime
         self._platform = platform
         self._seeds = ballot.seeds
+        self._lookups = asyncio.Semaphore(QUERIES_AT_ONCE)
         self._flights: dict[str, set[_Flight]] = {}
         self._deleted: LRUCache[tuple[str, str], bool] = LRUCache(20_000)
 
     async def deliver(self, action: Action, message: Message, wording: str) -> bool:
         """Send an action, once, and record the result; False if it certainly was not sent."""
+        store = self._runtime.store
+        if self.was_deleted(action.server, action.message):
+            # The deletion came during the claim, and may have found nothing to erase.
+            await patiently(lambda: store.actions.mark(action, Status.FAILED))
+            await patiently(lambda: store.erasure.deleted(action))
+            return False
         if action.kind is not Kind.PREVIEW:
             flight = _Flight(action)
             self._flights.setdefault(action.server, set()).add(flight)
@@ -53,7 +60,7 @@ class Courier:
                 # When in doubt, the claim stands and the cooldown runs: silence beats a repeat.
                 if isinstance(error, TimeoutError) or error.maybe_done:
                     return True
-                await patiently(lambda: self._runtime.store.actions.mark(action, Status.FAILED))
+                await patiently(lambda: store.actions.mark(action, Status.FAILED))
                 return False
             finally:
                 flight.landed.set()
@@ -71,11 +78,13 @@ class Courier:
     async def find(self, server: str, *messages: str) -> list[Action]:
         """Look messages up, waiting for replies whose ids may be about to be stored."""
         flights = list(self._flights.get(server, ()))
-        found = await self._runtime.store.actions.find(server, messages)
+        async with self._lookups:
+            found = await self._runtime.store.actions.find(server, messages)
         if flights and not found:
             waits = [asyncio.create_task(flight.landed.wait()) for flight in flights]
             await asyncio.wait(waits, timeout=_REPLY_ID_WAIT)
-            found = await self._runtime.store.actions.find(server, messages)
+            async with self._lookups:
+                found = await self._runtime.store.actions.find(server, messages)
         return found
 
     def recall(self, server: str, member: str) -> None:
@@ -112,9 +121,6 @@ class Courier:
     async def _send(self, flight: _Flight, message: Message, wording: str) -> Action:
         action, store = flight.action, self._runtime.store
         seconds = policy.seconds_left(message.sent_at, self._runtime.clock())
-        if self.was_deleted(action.server, action.message):
-            await patiently(lambda: store.erasure.deleted(action))
-            raise PlatformError("the message was deleted")
         if seconds <= 0:
             raise PlatformError("the message is too old")
         try:

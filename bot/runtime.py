@@ -27,6 +27,9 @@ Clock = Callable[[], float]
 TasteSource = Callable[[int], Awaitable[object | None]]
 """Turns a learned model's id into the `Taste` to score with, or None if it cannot be used."""
 
+QUERIES_AT_ONCE = 2
+"""Per kind of event. Few, so that a flood of one kind never queues ahead of the others."""
+
 PATIENCE = 120.0
 """Seconds for which a vote or an erasure is retried while the database is locked or full."""
 
@@ -76,7 +79,7 @@ class Runtime:
         """Score a text with what its server has taught the bot; None if that takes too long."""
         taste = await self.taste_of(state.model) if state.model else None
         verdict = await self.scorer.score(server, text, seconds, taste, urgent)
-        return verdict and Scored(verdict, None if taste is None else state.model)
+        return Scored(verdict, None if taste is None else state.model) if verdict else None
 
     def draft(
         self,

@@ -83,21 +83,33 @@ async def open_engine(
                 await runtime.states.close()
 
 
-async def serve(config: Config, classifier: Judge, connect: Sequence[Connector]) -> None:
+async def serve(
+    config: Config,
+    classifier: Judge,
+    connect: Sequence[Connector],
+    on_stop: Callable[[], None] = lambda: None,
+) -> None:
     """Run until SIGTERM or Ctrl-C, or until no platform is left."""
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     platforms: dict[str, Platform] = {}
+    errors: list[UserError] = []
     async with open_engine(config, classifier) as engine, monitoring(engine, platforms):
 
+        async def one_platform(connector: Connector) -> None:
+            errors.append(await _keep_up(engine, connector, platforms))
+            if len(errors) == len(connect):
+                raise errors[-1]
+            log.error("gave up on a platform", extra={"cause": str(errors[-1])})
+
         async def all_platforms() -> None:
-            errors = await asyncio.gather(*(_keep_up(engine, each, platforms) for each in connect))
-            raise UserError(" ".join(map(str, errors)))
+            await asyncio.gather(*map(one_platform, connect))
 
         log.info("started", extra={"model": classifier.version})
         async with running(all_platforms(), stop.wait()) as tasks:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            on_stop()
             await engine.drain(DRAIN_SECONDS)
         log.info("stopped")
         done.pop().result()
@@ -141,7 +153,6 @@ async def _keep_up(engine: Engine, connect: Connector, platforms: dict[str, Plat
             await platform.run(engine.inbox(platform))
             log.warning("a platform stopped", extra={"platform": platform.name})
         except UserError as error:
-            log.error("gave up on a platform", extra={"cause": str(error)})
             return error
         except Exception:
             log.exception("a platform failed")

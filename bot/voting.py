@@ -8,7 +8,7 @@ from bot.delivery import REACTION, Courier
 from bot.events import Flag, Message, Platform, Reaction, ReactionsCleared
 from bot.feedback import REMOVE, Ballot, canonical, is_call_out
 from bot.policy import Kind
-from bot.runtime import Runtime, patiently
+from bot.runtime import QUERIES_AT_ONCE, Runtime, patiently
 from bot.store.records import Action, Signal
 from classifiers.verdict import Detector
 
@@ -26,6 +26,7 @@ class Teller:
         self._platform = platform
         self._courier = courier
         self._ballot = ballot
+        self._writes = asyncio.Semaphore(QUERIES_AT_ONCE)
         self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def reaction(self, server: str, event: Reaction | ReactionsCleared) -> None:
@@ -91,7 +92,8 @@ class Teller:
             signal = Signal(
                 event.member, action.detector, source, int(value), at, event.emoji, event.added
             )
-            await self._record(action, signal)
+            async with self._writes:
+                await self._record(action, signal)
         if removes and event.added:
             await self._courier.withdraw(action)
 

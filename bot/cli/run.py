@@ -1,6 +1,11 @@
 """`twss-bot run`."""
 
+import os
+import threading
+
 from bot.cli.options import ConfigOption
+
+EXIT_SECONDS = 4.7
 
 
 def run(config: ConfigOption = None) -> None:
@@ -15,4 +20,7 @@ def run(config: ConfigOption = None) -> None:
     settings = load_config(config)
     configure_logging(settings.log)
     platforms = connectors(settings, load_secrets(find_config(config)))
-    asyncio.run(serve(settings, load_classifier(settings), platforms))
+    # Whatever was committed is safe, so a stuck connection or batch is not worth waiting for.
+    last_resort = threading.Timer(EXIT_SECONDS, os._exit, [1])
+    last_resort.daemon = True
+    asyncio.run(serve(settings, load_classifier(settings), platforms, last_resort.start))

@@ -77,7 +77,8 @@ class Actions:
         status = case((overtaken, Status.REMOVED.value), else_=Status.DONE.value)
         update = actions.update().filter_by(id=action.id).values(reply=action.reply, status=status)
         async with self._database.write(action.server) as connection:
-            return await connection.scalar(update.returning(actions.c.status)) == Status.DONE
+            stored: str | None = await connection.scalar(update.returning(actions.c.status))
+        return stored == Status.DONE
 
     async def mark(self, action: Action, status: Status) -> None:
         """Record that an action failed or was taken back."""
@@ -135,7 +136,7 @@ class Actions:
 
 def to_action(row: Row[Any]) -> Action:
     """Build an `Action` from a row of its table."""
-    named = {"detector": Detector(row.detector), "kind": Kind(row.kind)}
+    named: dict[str, Any] = {"detector": Detector(row.detector), "kind": Kind(row.kind)}
     return Action(**(row._asdict() | named | {"status": Status(row.status)}))
 
 

@@ -129,7 +129,7 @@ class Database:
             return
         self.scrub_pending = True
         try:
-            async with self.read() as connection, self._in_turn():
+            async with self._in_turn(), self.read() as connection:
                 result = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
                 self.scrub_pending = bool(result.scalar())
         except StoreError as error:
@@ -143,8 +143,9 @@ class Database:
     @asynccontextmanager
     async def _in_turn(self) -> AsyncIterator[None]:
         """Queue this process's writers in order, as SQLite's own lock would not."""
-        async with asyncio.timeout(TURN_WAIT):
-            await self._turn.acquire()
+        with self._translated():
+            async with asyncio.timeout(TURN_WAIT):
+                await self._turn.acquire()
         try:
             yield
         finally:

@@ -73,7 +73,8 @@ async def move(location: str, destination: str) -> int:
 
 async def _copy_table(table: Table, source: AsyncConnection, target: AsyncConnection) -> int:
     count = 0
-    async for rows in (await source.stream(select(table))).partitions(1000):
+    query = select(*(column for column in table.c if column.name != "padding"))
+    async for rows in (await source.stream(query)).partitions(1000):
         await target.execute(table.insert(), [row._asdict() for row in rows])
         count += len(rows)
     if count and "id" in table.c:
