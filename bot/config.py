@@ -110,13 +110,7 @@ class SlackConfig(Section):
 
     mode: Literal["socket", "http"] = "socket"
     host: str = "127.0.0.1"
-    port: def _device(text: str) -> str:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text.lower()):
-        raise ValueError("a device is auto, cpu, cuda, cuda:N or mps")
-    return text.lower()
-
-
-Port = 3000
+    port: Port = 3000
     api_url: WebUrl = "https://slack.com/api/"
 
 
@@ -131,13 +125,7 @@ class MetricsConfig(Section):
 
     enabled: bool = False
     host: str = "127.0.0.1"
-    port: def _device(text: str) -> str:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", text.lower()):
-        raise ValueError("a device is auto, cpu, cuda, cuda:N or mps")
-    return text.lower()
-
-
-Port = 9464
+    port: Port = 9464
 
 
 class LogConfig(Section):
