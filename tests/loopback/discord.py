@@ -65,6 +65,7 @@ class FakeDiscord(FakePlatform):
     async def join(self):
         """Invite the bot to a new server; return the channel where its note belongs."""
         server = self.add_server()
+        server.joined_at = payloads.timestamp(self._new_id())
         await self.gateway.dispatch(server, "GUILD_CREATE", self.guild(server))
         return server.channels[0]
 

@@ -29,7 +29,7 @@ class Client(discord.AutoShardedClient):
         )
         self.shard_ids = config.shard_ids
         self._inbox = inbox
-        self._commands = Commands(self, inbox.answer)
+        self.tree = Commands(self, inbox.answer)
         self._live_shards: set[int] = set()
 
     @property
@@ -40,7 +40,7 @@ class Client(discord.AutoShardedClient):
     async def setup_hook(self) -> None:
         """Publish the commands, from one process only."""
         if self.shard_ids is None or 0 in self.shard_ids:
-            await self._commands.sync()
+            await self.tree.sync()
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         """Forget the shard's servers, or one that removed us meanwhile would stay cached."""
@@ -52,9 +52,9 @@ class Client(discord.AutoShardedClient):
     async def on_shard_connect(self, shard_id: int) -> None:
         """Report removals that happened while we were away. A server in an outage is present."""
         self._live_shards.add(shard_id)
-        log.info("Connected to Discord as %s (shard %d)", self.user, shard_id)
+        log.info("connected to Discord", extra={"user": str(self.user), "shard": shard_id})
         present = {str(guild.id) for guild in self.guilds if guild.shard_id == shard_id}
-        for server in await self._inbox.known_servers():
+        for server in await self._inbox.known_servers(str(self.application_id)):
             ours = (int(server) >> 22) % (self.shard_count or 1) == shard_id
             if ours and server not in present and self.get_guild(int(server)) is None:
                 await self._inbox.handle(events.Removed(server))
@@ -70,7 +70,7 @@ class Client(discord.AutoShardedClient):
         for channel in filter(None, [guild.system_channel, *guild.text_channels]):
             if channel.permissions_for(guild.me).send_messages:
                 place = events.Place(str(guild.id), str(channel.id))
-                await self._inbox.handle(events.Joined(place))
+                await self._inbox.handle(events.Joined(place, whole_server=True))
                 return
 
     async def on_guild_available(self, guild: discord.Guild) -> None:

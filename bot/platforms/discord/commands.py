@@ -40,9 +40,8 @@ class Commands(app_commands.CommandTree[discord.Client]):
         self, interaction: discord.Interaction, error: app_commands.AppCommandError, /
     ) -> None:
         """Log the kind of failure only: its message may quote the member or a token."""
-        log.warning(
-            "Could not answer a Discord command: %s", type(error.__cause__ or error).__name__
-        )
+        cause = type(error.__cause__ or error).__name__
+        log.warning("a Discord command failed", extra={"cause": cause})
 
     def _render_group(self, group: Group) -> app_commands.Group:
         rendered = app_commands.Group(name=group.name, description=group.summary, guild_only=True)

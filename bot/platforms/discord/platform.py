@@ -128,7 +128,7 @@ class DiscordPlatform:
         client.shard_count = client.shard_count or advised
         if limit["remaining"] < SPARE_LOGINS + client.shard_count:
             seconds = limit["reset_after"] / 1000
-            log.warning("Discord's daily logins are nearly used up; waiting %.0f s", seconds)
+            log.warning("waiting for Discord's daily logins to refill", extra={"seconds": seconds})
             await asyncio.sleep(seconds)
 
     async def _send_reply(self, message: Message, text: str) -> str:

@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
@@ -13,6 +14,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from bot.config import Secrets, SlackConfig
 from bot.events import PlatformError
@@ -100,7 +102,7 @@ class Api(AsyncWebClient):
         if not self.refused.done():
             self.refused.set_result(reason)
 
-    async def api_call(self, api_method: str, **arguments: Any) -> AsyncSlackResponse:  # type: ignore[override]
+    async def api_call(self, api_method: str, **arguments: Any) -> AsyncSlackResponse:
         try:
             async with asyncio.timeout(CALL_SECONDS):
                 return await super().api_call(api_method, **arguments)
@@ -114,6 +116,14 @@ class Api(AsyncWebClient):
             name = "SLACK_APP_TOKEN" if is_app_call else "SLACK_BOT_TOKEN"
             self.give_up(_unusable(name, f"was refused by Slack ({code})"))
         raise PlatformError(code or "unreadable answer", maybe_done=not code or code in _UNCERTAIN)
+
+    async def answer_privately(self, response_url: str, text: str) -> None:
+        """Answer a command or shortcut, for the member's eyes only."""
+        hook = AsyncWebhookClient(response_url, session=self.session, logger=SILENT)
+        async with asyncio.timeout(CALL_SECONDS):
+            sent = await hook.send(text=text, response_type="ephemeral", unfurl_links=False)
+        if sent.status_code != HTTPStatus.OK:
+            raise PlatformError(f"HTTP {sent.status_code}")
 
     async def sign_in(self, app_token: str | None) -> Installation:
         """Try the tokens now: Bolt would wait for the first event, or retry for ever."""

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 
-from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncRespond
+from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
@@ -60,7 +60,8 @@ class Listeners:
         return app
 
     async def _on_error(self, error: Exception) -> None:
-        log.warning("Could not handle a request from Slack: %s", type(error).__name__)
+        cause = error if isinstance(error, events.PlatformError) else type(error).__name__
+        log.warning("a Slack request failed", extra={"cause": str(cause)})
 
     async def _on_event(self, body: Payload) -> None:
         # In a shared channel the top-level team is the author's.
@@ -79,9 +80,9 @@ class Listeners:
         revoked = event["type"] == "tokens_revoked" and self._me in event["tokens"].get("bot", ())
         # One from before our token last worked is about an earlier installation.
         is_current = body.get("event_time", time.time()) > self._signed_in_at - CLOCK_SKEW_SECONDS
-        return (revoked or event["type"] == "app_uninstalled") and is_current
+        return bool(is_current) and (revoked or event["type"] == "app_uninstalled")
 
-    async def _on_command(self, ack: AsyncAck, body: Payload, respond: AsyncRespond) -> None:
+    async def _on_command(self, ack: AsyncAck, body: Payload) -> None:
         await ack()
         answer = OTHER_WORKSPACE
         if body["team_id"] == self._team:
@@ -90,9 +91,9 @@ class Listeners:
             text = translate.as_typed(body.get("text", ""))
             is_admin = group in _ADMIN_GROUPS and await self._is_admin(member)
             answer = await self._inbox.answer(events.Command(place, member, group, text, is_admin))
-        await _send_privately(respond, answer)
+        await self._api.answer_privately(body["response_url"], answer)
 
-    async def _on_flag(self, ack: AsyncAck, body: Payload, respond: AsyncRespond) -> None:
+    async def _on_flag(self, ack: AsyncAck, body: Payload) -> None:
         await ack()
         message = translate.to_message(self._team, body["channel"]["id"], body["message"])
         flag = events.Flag(
@@ -100,13 +101,14 @@ class Listeners:
         )
         # Slack offers the shortcut everywhere, in DMs and in channels that never invited us.
         refusal = await self._unwelcome(message.place)
-        await _send_privately(respond, refusal or await self._inbox.answer(flag))
+        answer = refusal or await self._inbox.answer(flag)
+        await self._api.answer_privately(body["response_url"], answer)
 
     async def _is_admin(self, member: str) -> bool:
         try:
             user = (await self._api.users_info(user=member))["user"]
         except events.PlatformError as error:
-            log.warning("Could not look up a Slack member, so they are no admin: %s", error)
+            log.warning("an admin look-up failed", extra={"cause": str(error)})
             return False
         has_role = any(user.get(role) for role in ("is_admin", "is_owner", "is_primary_owner"))
         return has_role and user.get("team_id") == self._team
@@ -115,7 +117,3 @@ class Listeners:
 async def _authorize(team_id: str | None) -> AuthorizeResult:
     """Stand in for Bolt's own `auth.test`, which would hold up and reorder the first events."""
     return AuthorizeResult(enterprise_id=None, team_id=team_id)
-
-
-async def _send_privately(respond: AsyncRespond, text: str) -> None:
-    await respond(text, response_type="ephemeral", unfurl_links=False, unfurl_media=False)

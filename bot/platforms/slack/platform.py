@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Iterator
+from typing import Any
 
 from bot.config import Config, Secrets
 from bot.events import Emoji, Inbox, Message, Place, PlatformError
@@ -16,10 +17,10 @@ from bot.platforms.slack.transports import SignedHttp, SocketMode
 log = logging.getLogger(__name__)
 
 THREAD_LOOKBACK_SECONDS = 3600
-NOT_INVITED = "I'm not in this channel. Add me with `/invite @twss-bot`."
+NOT_INVITED = "I'm not in this channel. Add me with /invite @twss-bot first."
 NOT_VISIBLE = (
     "I can't see this conversation. I never work in DMs. In a private channel I need an "
-    "`/invite @twss-bot`, and an app that was set up for private channels."
+    "invitation, and an app that was set up for private channels."
 )
 SHARED = "This channel is shared with another organisation, and I stay out of those."
 READ_ONLY = "Posting is restricted in this channel. Allow me to post in the channel's settings."
@@ -54,10 +55,11 @@ class SlackPlatform:
                 self._transport = SocketMode(app, self._api, secret)
             else:
                 self._transport = SignedHttp(app, config, secret)
-            log.info("Signed in to Slack (%s, %s mode)", self._installation.team_name, config.mode)
+            log.info("signed in to Slack", extra={"team": self._installation.team})
             serving = asyncio.create_task(self._transport.serve())
             try:
-                await asyncio.wait([serving, self._api.refused], return_when="FIRST_COMPLETED")
+                ends: list[asyncio.Future[Any]] = [serving, self._api.refused]
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 serving.cancel()
                 with contextlib.suppress(asyncio.CancelledError):

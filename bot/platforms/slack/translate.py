@@ -39,7 +39,7 @@ def is_from_person(message: Payload) -> bool:
 def to_message(team: str, channel: str, message: Payload) -> events.Message:
     """Keep what the engine needs of a message. A thread's first message is in the channel."""
     ts = message["ts"]
-    root = message.get("thread_ts", ts)
+    root = message.get("thread_ts") or ts
     place = events.Place(team, channel, message_id(channel, root) if root != ts else None)
     author, text = message.get("user", ""), message.get("text") or ""
     return events.Message(place, message_id(channel, ts), author, text, float(ts))

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.bot.platforms.rig import Bot, wired
+from tests.loopback import KINDS, fake
+
+
+@pytest.fixture(params=KINDS)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+async def chat(kind):
+    async with fake(kind) as server:
+        yield server
+
+
+@pytest.fixture
+async def wire(chat):
+    async with wired(chat) as connected:
+        yield connected
+
+
+@pytest.fixture
+async def bot(chat, classifier, tmp_path):
+    """The bundled models, with jokes enabled in the first channel and no cooldown."""
+    async with Bot(chat, classifier, tmp_path, defaults={"cooldown": 0}) as started:
+        await started.admin("enable")
+        yield started

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(params=["slack-socket", "slack-http"])
+def kind(request):
+    return request.param
