@@ -12,6 +12,10 @@ _PRONOUNS = (
     *("me", "him", "her", "us", "them", "my", "your", "his", "its", "our", "their"),
     *("mine", "yours", "hers", "ours", "theirs"),
     *("myself", "yourself", "himself", "herself", "itself", "ourselves", "themselves"),
+    *("this", "that", "these", "those", "what", "who", "which", "u", "ur", "ya", "em"),
+    *("one", "some", "any", "all", "both", "each", "another", "other"),
+    *("something", "anything", "everything", "nothing", "someone", "anyone", "everyone"),
+    *("somebody", "anybody", "everybody", "nobody"),
 )
 _TAG_NAMES = {
     "CC": "conjunction (and, but)",

@@ -1,4 +1,4 @@
-"""A small stanza part-of-speech tagger, fed tensors directly: a pipeline costs more than it does."""
+"""A small stanza part-of-speech tagger, fed tensors directly to spare a pipeline's overhead."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Self
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from stanza.models.common.vocab import PAD, PAD_ID, UNK, UNK_ID
 from stanza.models.pos.model import Tagger as Network
 from stanza.models.pos.tag_columns import UPOS_COLUMN, tag_columns_to_config
@@ -58,7 +58,7 @@ class Tagger:
     def save(self, folder: Path) -> None:
         """Write one file: the weights in half precision, and the vocabulary."""
         weights = {name: value.half() for name, value in self.network.state_dict().items()}
-        save_file(weights, folder / TAGGER_FILE, {"tagger": json.dumps(self._settings)})
+        (folder / TAGGER_FILE).write_bytes(save(weights, {"tagger": json.dumps(self._settings)}))
 
     def tag(self, texts: Sequence[str]) -> list[list[Token]]:
         """Tokenise and tag normalised texts."""

@@ -41,5 +41,5 @@ def _plural(noun: str) -> str:
 
 
 SEXUAL_NOUNS = _with_plurals(" ".join(_SEXUAL_NOUNS.values()))
-EUPHEMISM_TARGETS = SEXUAL_NOUNS - _with_plurals(_SEXUAL_NOUNS["people"])
+EUPHEMISM_TARGETS = SEXUAL_NOUNS - _with_plurals("{people} {acts}".format_map(_SEXUAL_NOUNS))
 BODY_PARTS = _with_plurals(_BODY_PARTS)
