@@ -8,15 +8,15 @@ import time
 from aiohttp import web
 
 from tests.loopback.base import FakePlatform
-from tests.loopback.slack_api import BOT_ID, EMOJI_NAMES, WebApi
+from tests.loopback.slack_api import WebApi
 from tests.loopback.slack_delivery import HttpDelivery, SocketDelivery
+from tests.loopback.slack_events import Events, top_channel
 from tests.loopback.world import Channel, Message
 
-CHANNEL_TYPES = {"private": "group", "dm": "im"}
 SUBSCRIPTIONS = {"channel": "message.channels", "group": "message.groups", "im": "message.im"}
 
 
-class FakeSlack(FakePlatform):
+class FakeSlack(Events, FakePlatform):
     """The app is installed from `manifest`, which sets the mode, scopes, events and commands.
 
     Text is passed as Slack would send it, with entities and `<@U…>`. A thread is a channel
@@ -146,7 +146,7 @@ class FakeSlack(FakePlatform):
             type="message_action",
             callback_id=shortcut["callback_id"],
             team={"id": self.server.id},
-            channel={"id": _top(message.channel).id},
+            channel={"id": top_channel(message.channel).id},
             user={"id": (member or self.member).id, "team_id": self.server.id},
             message_ts=message.id,
             message=self.message_event(message),
@@ -155,7 +155,7 @@ class FakeSlack(FakePlatform):
 
     async def publish(self, channel, event, **fields):
         """Send an event, if the app subscribes to it and can see the channel."""
-        channel, name = _top(channel), event["type"]
+        channel, name = top_channel(channel), event["type"]
         if name == "message":
             name = SUBSCRIPTIONS[event["channel_type"]]
         subscribed = self.manifest["settings"]["event_subscriptions"]["bot_events"]
@@ -172,35 +172,6 @@ class FakeSlack(FakePlatform):
         task = asyncio.create_task(self.publish(channel, event))
         self._echoes.add(task)
         task.add_done_callback(self._echoes.discard)
-
-    def message_event(self, message):
-        event = _message_fields(message) | dict(ts=message.id, event_ts=message.id)
-        event |= dict(user=message.author.id, text=message.text, team=self.server.id)
-        if message.author.bot:
-            event["bot_id"] = BOT_ID if message.author is self.bot else "B0000000002"
-        return event | ({"thread_ts": message.reply_to} if message.reply_to else {})
-
-    def deletion_event(self, message):
-        if any(post.reply_to == message.id and not post.deleted for post in self.posts):
-            stone = dict(subtype="tombstone", ts=message.id, user="USLACKBOT", text="Deleted.")
-            return self._hidden_event(message, "message_changed") | {"message": stone}
-        return self._hidden_event(message, "message_deleted") | {"deleted_ts": message.id}
-
-    def change_reaction(self, message, emoji, member, adding):
-        member = member or self.member
-        (message.reactions.add if adding else message.reactions.discard)((member.id, emoji))
-        return dict(
-            type="reaction_added" if adding else "reaction_removed",
-            user=member.id,
-            reaction=EMOJI_NAMES.get(emoji, emoji),
-            item=dict(type="message", channel=_top(message.channel).id, ts=message.id),
-            item_user=message.author.id,
-            event_ts=self._new_id(),
-        )
-
-    def _hidden_event(self, message, subtype):
-        event = _message_fields(message) | dict(subtype=subtype, hidden=True, ts=self._new_id())
-        return event | {"previous_message": self.message_event(message)}
 
     async def _ask(self, kind, payload):
         trigger_id = self._new_id("X")
@@ -225,13 +196,3 @@ class FakeSlack(FakePlatform):
         body = {"ok": False, "error": "ratelimited" if fault.status == 429 else "fatal_error"}
         headers = {"Retry-After": str(int(fault.retry_after))}
         return web.json_response(body, status=fault.status, headers=headers)
-
-
-def _top(channel):
-    return channel.parent or channel
-
-
-def _message_fields(message):
-    channel = _top(message.channel)
-    channel_type = CHANNEL_TYPES.get(channel.kind, "channel")
-    return dict(type="message", channel=channel.id, channel_type=channel_type)

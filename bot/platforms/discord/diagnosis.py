@@ -42,7 +42,7 @@ async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
         granted = discord.Permissions(int(server.get("permissions", 0)))
         missing = access.name_missing(access.PERMISSIONS, granted)
         if missing and not granted.administrator:
-            advice = f"{server['name']} does not grant {missing}. Allow that, or invite it again."
+            advice = f"{server['name']!r} does not grant {missing}. Allow that, or invite it again."
             findings.append(Finding(advice, "warning"))
     link = access.invite_link(app.id)
     if not servers:
