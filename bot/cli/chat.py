@@ -9,13 +9,12 @@ from bot.cli.options import ConfigOption
 
 def chat(config: ConfigOption = None) -> None:
     """Talk to the bot in the terminal. It needs no token."""
-    import asyncio
-
     from rich.console import Console
 
     from bot.config import load_config
     from bot.delivery import REACTION
     from bot.logs import configure_logging
+    from bot.platforms.keyboard import Keyboard
     from bot.platforms.terminal import HERE, WELCOME, TerminalPlatform, chat_config
     from bot.policy import SHOWN
     from bot.scoring import load_classifier
@@ -32,7 +31,8 @@ def chat(config: ConfigOption = None) -> None:
         console.print(WELCOME, style="dim", highlight=False)
     elif isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-    terminal = TerminalPlatform(lambda: input("> " if interactive else ""), console)
+    keyboard = Keyboard("> " if interactive else "")
+    terminal = TerminalPlatform(keyboard.read_line, console)
 
     async def talk() -> None:
         async with open_engine(settings, classifier) as engine:
@@ -42,4 +42,4 @@ def chat(config: ConfigOption = None) -> None:
                     terminal.carry_on_from(last.message, last.reply, REACTION[last.detector])
             await terminal.run(engine.inbox(terminal))
 
-    asyncio.run(talk())
+    keyboard.serve(talk())

@@ -1,10 +1,9 @@
 """A channel of one, in the terminal, where the one member is also the admin."""
 
 import asyncio
-import threading
 import time
 import uuid
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import suppress
 
 from rich.console import Console
@@ -18,7 +17,7 @@ MEMBER = "you"
 
 WELCOME = (
     "Type a message, such as: It's too big, it won't fit\n"
-    "+1 and -1 vote on my last action, x removes it, /twss help lists commands, Ctrl-D leaves."
+    "+1 and -1 vote, x takes my reply back, /twss help lists commands, Ctrl-D leaves."
 )
 
 _INPUT = {"+1": Emoji.UP, "-1": Emoji.DOWN, "👍": Emoji.UP, "👎": Emoji.DOWN, "x": "❌", "❌": "❌"}
@@ -54,8 +53,9 @@ class TerminalPlatform:
 
     async def run(self, inbox: Inbox) -> None:
         """Send each line in as a command, a vote or a message."""
-        async for line in self._lines():
-            await self.enter(inbox, line)
+        with suppress(EOFError):
+            while True:
+                await self.enter(inbox, await asyncio.to_thread(self._read_line))
 
     async def enter(self, inbox: Inbox, line: str) -> None:
         """Deal with one line."""
@@ -136,23 +136,3 @@ class TerminalPlatform:
         shown = Text(text, style)
         shown.highlight_regex(r"`[^`\n]+`", "not dim cyan")
         self._console.print(shown, soft_wrap=True)
-
-    async def _lines(self) -> AsyncIterator[str]:
-        """Read on a daemon thread, which Ctrl-C need not wait for, and only when asked to."""
-        loop, wanted = asyncio.get_running_loop(), threading.Semaphore(0)
-        lines: asyncio.Queue[str | None] = asyncio.Queue()
-
-        def read() -> None:
-            with suppress(EOFError, RuntimeError):
-                try:
-                    while wanted.acquire():
-                        loop.call_soon_threadsafe(lines.put_nowait, self._read_line())
-                finally:
-                    loop.call_soon_threadsafe(lines.put_nowait, None)
-
-        threading.Thread(target=read, daemon=True).start()
-        while True:
-            wanted.release()
-            if (line := await lines.get()) is None:
-                return
-            yield line

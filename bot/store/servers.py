@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -23,6 +22,7 @@ from bot.store.schema import (
     settings,
     texts,
 )
+from bot.store.state import read_states
 
 
 class Servers:
@@ -33,33 +33,8 @@ class Servers:
 
     async def load(self, names: Collection[str]) -> dict[str, ServerState]:
         """Read several servers' state at once."""
-        overrides: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
-        consent: dict[str, dict[str, bool]] = defaultdict(dict)
         async with self._database.read() as connection:
-            # Revisions come first: a change that lands in between then fails the next claim.
-            known = select(servers.c.server, servers.c.revision).where(servers.c.server.in_(names))
-            revisions = {row.server: row.revision for row in await connection.execute(known)}
-            for row in await connection.execute(
-                select(settings).where(settings.c.server.in_(names))
-            ):
-                overrides[row.server].setdefault(row.scope, {})[row.key] = row.value[0]
-            for row in await connection.execute(
-                select(consents).where(consents.c.server.in_(names))
-            ):
-                consent[row.server][row.member] = row.opted_in
-            active = select(models.c.server, models.c.id).where(
-                models.c.server.in_([*names, OPERATOR]), models.c.status == ModelStatus.ACTIVE
-            )
-            model = {row.server: row.id for row in await connection.execute(active)}
-        return {
-            name: ServerState(
-                revisions.get(name, ""),
-                overrides[name],
-                consent[name],
-                model.get(name, model.get(OPERATOR)),
-            )
-            for name in names
-        }
+            return await read_states(connection, names)
 
     async def changed_since(self, moment: float) -> dict[str, str]:
         """Return the revision of every server that has changed since then."""

@@ -1,5 +1,7 @@
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -31,6 +33,22 @@ def test_votes_and_settings_outlast_the_run(talk):
     said = talk("-1", "+1", SARCASM, "-1", "/twss stats", JOKE)
     assert "1 joke, 100% approval (1 for, 0 against)" in said
     assert "1 sarcasm mark, 0% approval" in said and said.endswith("[bold]Heh\n")
+
+
+def test_ctrl_c_leaves_quietly_while_a_line_is_awaited():
+    code = (
+        "import bot.cli, bot.scoring, tests.bot.stand_ins as stand_ins;"
+        "bot.scoring.load_classifier = lambda config: stand_ins.ScriptedClassifier();"
+        "bot.cli.main()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    root = Path(__file__).parents[3]
+    command = [sys.executable, "-c", code, "chat", "--config", root / "config.example.toml"]
+    with subprocess.Popen(command, cwd=root, text=True, **pipes) as process:
+        print(JOKE, file=process.stdin, flush=True)
+        assert process.stdout.readline() == "That's what she said\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(10), process.stderr.read()) == (130, "")
 
 
 def test_help_imports_nothing_heavy():
