@@ -71,6 +71,8 @@ async def why(context: Context) -> str:
 
 async def _account_for(context: Context, action: Action) -> str:
     did = "replied to" if action.kind is Kind.REPLY else f"put {REACTION[action.detector]} on"
+    if action.status is Status.CLAIMED:
+        did = "tried to answer"
     up, down = await context.runtime.store.votes.count(action)
     gone = action.status is Status.REMOVED or action.author is None
     message = "a message" if gone else context.platform.link(action.place, action.message)

@@ -136,8 +136,9 @@ class Actions:
 
 def to_action(row: Row[Any]) -> Action:
     """Build an `Action` from a row of its table."""
-    named: dict[str, Any] = {"detector": Detector(row.detector), "kind": Kind(row.kind)}
-    return Action(**(row._asdict() | named | {"status": Status(row.status)}))
+    values = row._asdict()
+    values.update(detector=Detector(row.detector), kind=Kind(row.kind), status=Status(row.status))
+    return Action(**values)
 
 
 def _pace_queries(action: Action, settings: Settings) -> list[ColumnElement[Any]]:

@@ -112,9 +112,11 @@ async def test_a_preview_posts_nothing_keeps_the_pace_and_holds_no_real_action_b
 async def test_only_a_post_that_certainly_failed_gives_its_cooldown_back(chat, maybe_done):
     chat.platform.failure = PlatformError("no", maybe_done=maybe_done)
     message = await chat.say()
+    why = await chat.member("why")
     chat.platform.failure = None
     await chat.inbox.handle(message)
     assert chat.platform.replies == {}
+    assert ("tried to answer" if maybe_done else "could not post") in why
     assert await chat.replies_to() is not maybe_done
 
 
