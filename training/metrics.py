@@ -12,6 +12,7 @@ Metric = Callable[[Scores, Scores], float]
 # Kiddon and Brun test 262 jokes against 20,700 other sentences; 20 of their 28 surest are right.
 PAPER_NEGATIVES_PER_JOKE = 20_700 / 262
 PAPER_PRECISION = 20 / 28
+PAPER_RECALL = 20 / 262
 BOOTSTRAP_ROUNDS = 1000
 
 
@@ -80,6 +81,17 @@ def accuracy(positives: Scores, negatives: Scores, threshold: float = 0.5) -> fl
     """Return the share of all rows on the right side of the threshold."""
     right = np.sum(positives > threshold) + np.sum(negatives <= threshold)
     return float(right / (len(positives) + len(negatives)))
+
+
+def precision(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
+    """Return the share of the rows above the threshold that are positive; 0 if there are none."""
+    found = np.sum(positives > threshold)
+    return float(found / max(1, found + np.sum(negatives > threshold)))
+
+
+def recall(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
+    """Return the share of the positives above the threshold."""
+    return float(np.mean(positives > threshold))
 
 
 def f1(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:

@@ -22,6 +22,8 @@ def test_metrics_agree_with_scikit_learn(positives, negatives):
         ),
         metrics.auc: reference.roc_auc_score(labels, both),
         metrics.accuracy: reference.accuracy_score(labels, both > 0.5),
+        metrics.precision: reference.precision_score(labels, both > 0.5, zero_division=0),
+        metrics.recall: reference.recall_score(labels, both > 0.5),
         metrics.f1: reference.f1_score(labels, both > 0.5),
         metrics.macro_f1: reference.f1_score(labels, both > 0.5, average="macro"),
     }

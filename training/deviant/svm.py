@@ -1,7 +1,7 @@
 """The paper's learner (section 3.4), and its conversion to a model that can be served."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MaxAbsScaler
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from classifiers.deviant.linear import Feature, Floats, LinearModel
@@ -17,6 +17,19 @@ from training.deviant.metacost import MetaCost
 
 # Rows are the truth and columns the prediction: a wrong joke costs a hundred missed ones.
 PAPER_COSTS = ((0, 100), (1, 0))
+BAGS = 50
+
+
+class _MeasureScaler(StandardScaler):  # type: ignore[misc]
+    """Scales measurements by their spread, and leaves yes-or-no features as they are.
+
+    Scaled by its range instead, as in WEKA, one long row would flatten the length of all others.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        super().fit(X)
+        self.scale_[np.isclose(self.var_, self.mean_ * (1 - self.mean_))] = 1
+        return self
 
 
 class _WholeSet:
@@ -30,14 +43,16 @@ class _WholeSet:
 
 
 def logistic_svm(seed: int) -> CalibratedClassifierCV:
-    """Return WEKA's default SVM: features scaled to 0-1, linear, C = 1, logistic outputs."""
-    svm = LinearSVC(C=1, loss="hinge", tol=1e-2, max_iter=100_000, random_state=seed)
-    return CalibratedClassifierCV(make_pipeline(MaxAbsScaler(), svm), cv=_WholeSet())
+    """Return an SVM with WEKA's defaults, a linear kernel and C = 1, and logistic outputs."""
+    svm = LinearSVC(C=1, loss="hinge", tol=0.1, max_iter=100_000, random_state=seed)
+    return CalibratedClassifierCV(
+        make_pipeline(_MeasureScaler(with_mean=False), svm), cv=_WholeSet()
+    )
 
 
 def with_metacost(estimator: BaseEstimator, seed: int) -> MetaCost:
     """Wrap a classifier in MetaCost at the paper's 100:1."""
-    return MetaCost(estimator, PAPER_COSTS, random_state=seed)
+    return MetaCost(estimator, PAPER_COSTS, BAGS, random_state=seed)
 
 
 def svm_weights(fitted: CalibratedClassifierCV) -> Floats:

@@ -1,0 +1,1 @@
+"""Rebuilds the tables of both papers."""
