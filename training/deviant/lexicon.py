@@ -38,7 +38,7 @@ def build_lexicon(
     total = adjectives.total()
     in_domain = _sentences_holding(parts.verb_phrases for parts in domain)
     in_contrast = _sentences_holding(parts.verb_phrases for parts in contrast)
-    even_odds = len(domain) / len(contrast)
+    even_odds = len(domain) / max(len(contrast), 1)
     return Lexicon(
         nouns=nouns,
         adjectives=dict.fromkeys(beside_sexual_nouns, 0.0)

@@ -55,6 +55,11 @@ def with_metacost(estimator: BaseEstimator, seed: int) -> MetaCost:
     return MetaCost(estimator, PAPER_COSTS, BAGS, random_state=seed)
 
 
+def deviant_svm(seed: int) -> MetaCost:
+    """Return DEviaNT's learner: the SVM inside MetaCost."""
+    return with_metacost(logistic_svm(seed), seed)
+
+
 def svm_weights(fitted: CalibratedClassifierCV) -> Floats:
     """Return a fitted `logistic_svm`'s weights for unscaled features."""
     scaler, svm = fitted.calibrated_classifiers_[0].estimator

@@ -15,7 +15,7 @@ from training.data import DataFolder
 from training.deviant.corpora import balanced_training_set, contrast_texts, domain_texts, prepared
 from training.deviant.folds import Corpus, LexiconSource, parse_corpus, tag_all
 from training.deviant.masked_words import MASKED_WORD_MODEL, estimate_noun_sexiness
-from training.deviant.svm import calibrated, logistic_svm, svm_weights, with_metacost
+from training.deviant.svm import calibrated, deviant_svm, svm_weights
 
 
 def train_deviant(
@@ -38,7 +38,7 @@ def train_deviant(
     source = LexiconSource(domain, contrast, nouns)
 
     features = source.out_of_fold(texts, tag_all(tagger, texts))
-    svm = with_metacost(logistic_svm(seed), seed).fit(features, labels).estimator_
+    svm = deviant_svm(seed).fit(features, labels).estimator_
     if isinstance(svm, DummyClassifier):
         raise UserError("No training joke is 99% certain, so MetaCost kept none. Add more jokes.")
     deviant = Deviant(tagger, source.lexicon())

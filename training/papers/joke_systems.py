@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -19,7 +20,7 @@ from classifiers.text import prepare
 from training.data import DataFolder
 from training.deviant.corpora import balanced_training_set
 from training.deviant.folds import LexiconSource, parse_corpus, tag_all
-from training.deviant.svm import logistic_svm, with_metacost
+from training.deviant.svm import deviant_svm, logistic_svm, with_metacost
 from training.deviant.train import lexicon_source
 from training.metrics import Scores
 from training.papers.brown import read_brown
@@ -28,6 +29,7 @@ from training.papers.peer import peer_scores
 Systems = dict[str, Callable[[], Scores]]
 """Each system's name, and a call that trains it and scores the test texts."""
 
+OTHER_SEEDS = 4
 _GROUP_OF_COLUMN = [name for name, group in FEATURE_GROUPS.items() for _ in group]
 
 
@@ -47,7 +49,8 @@ class JokeSystems:
             "Unigram SVM": (svm, 1),
             "Unigram and bigram SVM": (svm, 2),
         }
-        systems: Systems = {"Basic Structure": partial(self._groups, "basic structure")}
+        basic = partial(self._groups, deviant_svm(self._seed), "basic structure")
+        systems: Systems = {"Basic Structure": basic}
         for name, (learner, longest) in learners.items():
             systems[name] = partial(self._ngrams, learner, longest)
             costly = with_metacost(learner, self._seed)
@@ -56,17 +59,22 @@ class JokeSystems:
 
     def ablations(self) -> Systems:
         """Return DEviaNT, then DEviaNT with one thing changed at a time."""
-        systems: Systems = {"Nothing changed": partial(self._groups, *FEATURE_GROUPS)}
-        for group in FEATURE_GROUPS:
-            rest = [other for other in FEATURE_GROUPS if other != group]
-            systems[f"Without {group}"] = partial(self._groups, *rest)
-        for group in FEATURE_GROUPS:
-            systems[f"Only {group}"] = partial(self._groups, group)
-        return systems | {
-            "Without MetaCost": lambda: self._scores(*self._features, logistic_svm(self._seed)),
+        plain = partial(self._groups, logistic_svm(self._seed))
+        systems: Systems = {
+            "Nothing changed": lambda: self._from(self.source),
             "Noun sexiness counted": lambda: self._from(replace(self.source, estimated_nouns=None)),
             "No training jokes in the domain": self._without_training_jokes,
         }
+        for seed in range(self._seed + 1, self._seed + 1 + OTHER_SEEDS):
+            systems[f"Negatives and bags from seed {seed}"] = partial(self._reseeded, seed)
+        # Without basic structure no row is 99% certain, and MetaCost would relabel every joke away.
+        systems["No MetaCost"] = partial(plain, *FEATURE_GROUPS)
+        for group in FEATURE_GROUPS:
+            rest = [other for other in FEATURE_GROUPS if other != group]
+            systems[f"No MetaCost, no {group}"] = partial(plain, *rest)
+        for group in FEATURE_GROUPS:
+            systems[f"No MetaCost, only {group}"] = partial(plain, group)
+        return systems
 
     def with_brown(self) -> Scores:
         """Score with DEviaNT, with Brown as the contrast corpus."""
@@ -86,28 +94,27 @@ class JokeSystems:
         words = CountVectorizer(
             tokenizer=tokenise, token_pattern=None, ngram_range=(1, longest), binary=True
         )
-        model = make_pipeline(words, learner).fit(self._training, self._labels)
-        return np.asarray(model.predict_proba(self._texts)[:, 1])
+        model = make_pipeline(words, learner)
+        return _fit_and_score(model, self._training, self._labels, self._texts)
 
-    def _groups(self, *groups: str) -> Scores:
+    def _groups(self, learner: BaseEstimator, *groups: str) -> Scores:
         kept = np.isin(_GROUP_OF_COLUMN, groups)
         training, test = self._features
-        return self._scores(training[:, kept], test[:, kept])
+        return _fit_and_score(learner, training[:, kept], self._labels, test[:, kept])
 
     def _without_training_jokes(self) -> Scores:
         jokes = {text for text, label in zip(self._training, self._labels, strict=True) if label}
         domain = {text: parts for text, parts in self.source.domain.items() if text not in jokes}
         return self._from(replace(self.source, domain=domain))
 
-    def _from(self, source: LexiconSource) -> Scores:
-        return self._scores(*self._measure(source))
+    def _reseeded(self, seed: int) -> Scores:
+        texts, labels = balanced_training_set(self._data, seed)
+        training = self.source.out_of_fold(texts, tag_all(self._deviant.tagger, texts))
+        return _fit_and_score(deviant_svm(seed), training, labels, self._features[1])
 
-    def _scores(
-        self, training: Floats, test: Floats, learner: BaseEstimator | None = None
-    ) -> Scores:
-        if learner is None:
-            learner = with_metacost(logistic_svm(self._seed), self._seed)
-        return np.asarray(learner.fit(training, self._labels).predict_proba(test)[:, 1])
+    def _from(self, source: LexiconSource) -> Scores:
+        training, test = self._measure(source)
+        return _fit_and_score(deviant_svm(self._seed), training, self._labels, test)
 
     def _measure(self, source: LexiconSource) -> tuple[Floats, Floats]:
         training, test = self._tagged
@@ -121,3 +128,7 @@ class JokeSystems:
     def _tagged(self) -> tuple[list[Sentence], list[Sentence]]:
         tagger = self._deviant.tagger
         return tag_all(tagger, self._training), tag_all(tagger, self._texts)
+
+
+def _fit_and_score(learner: BaseEstimator, rows: Any, labels: Sequence[int], test: Any) -> Scores:
+    return np.asarray(learner.fit(rows, labels).predict_proba(test)[:, 1])
