@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from classifiers import guard
 from classifiers.bert.reader import Message, Reader
 from classifiers.calibration import Rates
@@ -62,7 +60,7 @@ class Classifier:
         described = "".join(part.model_dump_json() for part in parts)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
-    def classify(self, raw_texts: Sequence[str], tastes: None = None) -> list[Verdict]:
+    def classify(self, raw_texts: Sequence[str], tastes: Sequence[object] | None = None) -> list[Verdict]:
         """Judge messages as the platforms send them. Call it from one thread at a time."""
         if not raw_texts:
             return []
@@ -77,12 +75,11 @@ class Classifier:
         vetoes = guard.vetoes(reading, self.manifest.guard)
         jokes, reasons = self.jokes.judge(reading)
         sarcasm = self.sarcasm.judge(messages, reading).tolist()
-        closes = jokes[reading.closing] > jokes[reading.whole]
-        best = np.where(closes, reading.closing, reading.whole).tolist()
+        best = reading.best(jokes).tolist()
         verdicts = []
         for number, (message, row) in enumerate(zip(messages, best, strict=True)):
             if reading.texts[row]:
-                sentence = message.closing if closes[number] else message.whole
+                sentence = message.whole if row == reading.whole[number] else message.closing
                 scores = float(jokes[row]), sarcasm[number]
                 verdicts.append(Verdict(*scores, vetoes[number], sentence, reasons.get(row, ())))
             else:

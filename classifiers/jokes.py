@@ -24,6 +24,11 @@ Judgement = tuple[Scores, dict[int, tuple[Reason, ...]]]
 """A score for each row of a reading, and the reasons of the rows that reached an SVM."""
 
 
+def stacked_rows(deviant: Deviant, texts: Sequence[str], joke_logits: Scores) -> Scores:
+    """Return what the SVM reads: the columns are `STACKED_FEATURES`."""
+    return np.column_stack([deviant.features(texts), joke_logits])
+
+
 @dataclass(frozen=True)
 class StackedJudge:
     """An SVM over the paper's features and the encoder's joke logit."""
@@ -37,10 +42,6 @@ class StackedJudge:
         """Read the tagger, the lexicon and the SVM."""
         return cls(Deviant.load(folder), LinearModel.load(folder / STACKED_MODEL_FILE), scale)
 
-    def rows(self, texts: Sequence[str], joke_logits: Scores) -> Scores:
-        """Return what the SVM reads: the columns are `STACKED_FEATURES`."""
-        return np.column_stack([self.deviant.features(texts), joke_logits])
-
     def judge(self, reading: Reading) -> Judgement:
         """Score the plausible rows with the SVM; the others keep the earlier stage's score."""
         logits = reading.logits[:, JOKE].astype(np.float64)
@@ -49,7 +50,7 @@ class StackedJudge:
         plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
         if not plausible:
             return sigmoid(log_odds), {}
-        rows = self.rows([reading.texts[at] for at in plausible], logits[plausible])
+        rows = stacked_rows(self.deviant, [reading.texts[at] for at in plausible], logits[plausible])
         log_odds[plausible] = self.svm.log_odds(rows)
         return sigmoid(log_odds), dict(zip(plausible, map(self.svm.reasons, rows), strict=True))
 
@@ -61,6 +62,9 @@ class PaperJudge:
     scorer: PaperScorer
 
     def judge(self, reading: Reading) -> Judgement:
-        """Score every row."""
-        scores, reasons = zip(*self.scorer.score(reading.texts), strict=True)
-        return np.array(scores), dict(enumerate(reasons))
+        """Score whole messages only, which is what it is calibrated on."""
+        whole = reading.whole.tolist()
+        judged = self.scorer.score([reading.texts[row] for row in whole])
+        scores = np.zeros(len(reading.texts))
+        scores[whole], reasons = zip(*judged, strict=True)
+        return scores, dict(zip(whole, reasons, strict=True))

@@ -55,7 +55,10 @@ class Verdict:
         """Return that detector's score."""
         return self.twss if detector is Detector.TWSS else self.sarcasm
 
+    def allowed_score(self, detector: Detector) -> float:
+        """Return that detector's score, or zero where the guard silences it."""
+        return 0.0 if self.veto and self.veto.silences(detector) else self.score(detector)
+
     def fires(self, detector: Detector, threshold: float) -> bool:
         """Say whether the detector passes the threshold and the guard lets it act."""
-        vetoed = self.veto is not None and self.veto.silences(detector)
-        return not vetoed and self.score(detector) > threshold
+        return self.allowed_score(detector) > threshold

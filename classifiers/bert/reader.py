@@ -12,6 +12,7 @@ from classifiers.bert.batches import Floats, Ids, Runner
 from classifiers.bert.encoder import Encoder, read_windows
 from classifiers.bert.heads import GUARD, JOKE
 from classifiers.bert.onnx_runner import OnnxRunner
+from classifiers.calibration import Scores
 from classifiers.text import clean, closing_sentence, normalise, quoted
 
 SCREEN_TOKENS_PER_BATCH = 2048
@@ -47,6 +48,10 @@ class Reading:
     """Each message's row; `closing` and `quote` likewise."""
     closing: Ids
     quote: Ids
+
+    def best(self, scores: Scores) -> Ids:
+        """Return each message's better row for the joke, given a score for every row."""
+        return np.where(scores[self.closing] > scores[self.whole], self.closing, self.whole)
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,10 @@ class Lessons:
         rng.shuffle(chat)
         return cls(examples.joke_examples(data), labelled, unlabelled, chat)
 
-    def plain_chat(self, count: int) -> list[Example]:
+    def plain_chat(self, count: int, skip: int = 0) -> list[Example]:
         """Take chat at random as negatives, which nearly all of it is."""
-        return [replace(each, known=PLAIN_CHAT | each.known) for each in self.chat[:count]]
+        chosen = self.chat[skip : skip + count]
+        return [replace(each, known=PLAIN_CHAT | each.known) for each in chosen]
 
 
 def varied(chosen: Sequence[Example], rng: random.Random) -> list[str]:

@@ -1,0 +1,37 @@
+"""The SVM that decides on the joke, from DEviaNT's features and the encoder's logit."""
+
+from pathlib import Path
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from classifiers.calibration import Scores
+from training.data import DataFolder
+from training.deviant.train import out_of_fold_features
+from training.encoder.student import OutOfFold
+
+LOWEST_LOGIT = -3.5
+"""The SVM only ever judges plausible texts, so it is fitted on those."""
+REGULARISATION = 0.01
+ENCODER_EMPHASIS = 10.0
+"""Scaling the logit up frees its weight from the penalty, so only the paper's features shrink."""
+
+
+def stacked_weights(data: DataFolder, bundle: Path, folds: OutOfFold, seed: int) -> Scores:
+    """Return one weight per column of `STACKED_FEATURES`. Both kinds of input are out of fold."""
+    grades = np.array([example.known["joke"] for example in folds.examples])
+    # Only a row that is plainly one thing or the other is evidence.
+    is_joke = grades == 1
+    usable = np.flatnonzero((is_joke | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
+    features = out_of_fold_features(data, bundle, [folds.examples[at].text for at in usable], seed)
+    return fit_weights(np.column_stack([features, folds.joke_logits[usable]]), is_joke[usable], seed)
+
+
+def fit_weights(rows: Scores, is_joke: np.ndarray, seed: int) -> Scores:
+    """Fit a linear SVM, and return its weights for unscaled rows."""
+    spread = np.where(rows.std(0) > 0, rows.std(0), 1)
+    spread[-1] /= ENCODER_EMPHASIS
+    svm = LinearSVC(C=REGULARISATION, class_weight="balanced", random_state=seed)
+    svm.fit((rows - rows.mean(0)) / spread, is_joke)
+    weights: Scores = svm.coef_[0] / spread
+    return weights
