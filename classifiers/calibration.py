@@ -18,7 +18,9 @@ def sigmoid(log_odds: ArrayLike) -> Scores:
 
 def logit(probabilities: ArrayLike) -> Scores:
     """Turn probabilities into finite log-odds."""
-    inside = np.clip(np.asarray(probabilities, np.float64), NEAREST_CERTAINTY, 1 - NEAREST_CERTAINTY)
+    inside = np.clip(
+        np.asarray(probabilities, np.float64), NEAREST_CERTAINTY, 1 - NEAREST_CERTAINTY
+    )
     log_odds: Scores = np.log(inside / (1 - inside))
     return log_odds
 

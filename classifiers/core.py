@@ -60,7 +60,9 @@ class Classifier:
         described = "".join(part.model_dump_json() for part in parts)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
-    def classify(self, raw_texts: Sequence[str], tastes: Sequence[object] | None = None) -> list[Verdict]:
+    def classify(
+        self, raw_texts: Sequence[str], tastes: Sequence[object] | None = None
+    ) -> list[Verdict]:
         """Judge messages as the platforms send them. Call it from one thread at a time."""
         if not raw_texts:
             return []

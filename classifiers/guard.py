@@ -14,7 +14,9 @@ def vetoes(reading: Reading, cutoffs: Mapping[Veto, float]) -> list[Veto | None]
     """Return each message's gravest veto, from the learned heads and the word lists."""
     logits = np.maximum(reading.logits[reading.whole], reading.logits[reading.quote])
     raised = logits[:, GUARD] > [cutoffs[veto] for veto in SENSITIVE]
-    for number, parts in enumerate(zip(reading.whole.tolist(), reading.quote.tolist(), strict=True)):
+    for number, parts in enumerate(
+        zip(reading.whole.tolist(), reading.quote.tolist(), strict=True)
+    ):
         for row in set(parts):
             for veto in listed(reading.texts[row]):
                 raised[number, SENSITIVE.index(veto)] = True

@@ -50,7 +50,9 @@ class StackedJudge:
         plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
         if not plausible:
             return sigmoid(log_odds), {}
-        rows = stacked_rows(self.deviant, [reading.texts[at] for at in plausible], logits[plausible])
+        rows = stacked_rows(
+            self.deviant, [reading.texts[at] for at in plausible], logits[plausible]
+        )
         log_odds[plausible] = self.svm.log_odds(rows)
         return sigmoid(log_odds), dict(zip(plausible, map(self.svm.reasons, rows), strict=True))
 

@@ -37,7 +37,9 @@ class Manifest(BaseModel, frozen=True):
         path = folder / MANIFEST_FILE
         try:
             manifest = cls.model_validate_json(path.read_bytes())
-            changed = [name for name, want in manifest.sha256.items() if digest(folder / name) != want]
+            changed = [
+                name for name, want in manifest.sha256.items() if digest(folder / name) != want
+            ]
         except OSError as error:
             raise UserError(f"Cannot read {error.filename}: {error.strerror}. {_REPAIR}") from None
         except ValidationError:

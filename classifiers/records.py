@@ -46,10 +46,14 @@ def read_records(path: Path, *columns: str) -> Iterator[Record]:
     except UnicodeDecodeError:
         raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
     except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        raise UserError(
+            f"{name} cannot be read: {getattr(error, 'strerror', None) or error}."
+        ) from None
 
 
-def _parse(lines: Iterator[str], suffix: str, name: str, columns: tuple[str, ...]) -> Iterator[Record]:
+def _parse(
+    lines: Iterator[str], suffix: str, name: str, columns: tuple[str, ...]
+) -> Iterator[Record]:
     start = []
     for line in lines:
         start.append(line)

@@ -8,6 +8,7 @@ from classifiers.deviant.model import DEVIANT_FILES
 from classifiers.errors import UserError
 from training.calibrate import calibrate
 from training.data import DataFolder
+from training.encoder.examples import text_hash
 from training.encoder.lessons import Lessons
 from training.encoder.screen import train_screen
 from training.encoder.student import cached, train_student
@@ -16,13 +17,19 @@ from training.stack import stacked_weights
 SCREEN_CHAT = 220_000
 
 
-def train_default(data: DataFolder, bundle: Path, work: Path, seed: int, device: str) -> None:
-    """Complete a bundle folder that holds DEviaNT's files, resuming from what `work` holds."""
-    for name in DEVIANT_FILES:
-        if not (bundle / name).is_file():
-            raise UserError(f"{bundle / name} is missing. Run `twss-bot train all` instead.")
-    work.mkdir(parents=True, exist_ok=True)
+def has_deviant(bundle: Path) -> bool:
+    """Say whether the folder holds a finished tagger, lexicon and paper SVM."""
+    return all((bundle / name).is_file() for name in DEVIANT_FILES)
+
+
+def train_default(data: DataFolder, bundle: Path, seed: int, device: str) -> None:
+    """Complete a bundle folder that holds DEviaNT's files, resuming from its checkpoints."""
+    if not has_deviant(bundle):
+        raise UserError(f"{bundle} lacks DEviaNT's files. Run `twss-bot train all` instead.")
     lessons = Lessons.gather(data, seed)
+    # Named after its inputs, so that a run on other data never resumes from this one.
+    work = bundle / "checkpoints" / f"default-{text_hash(f'{seed} {lessons}')}"
+    work.mkdir(parents=True, exist_ok=True)
     folds = train_student(lessons, bundle, work, resolve_device(device), seed)
 
     examples = (*lessons.jokes, *lessons.labelled, *lessons.unlabelled, *lessons.chat[:SCREEN_CHAT])

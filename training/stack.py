@@ -24,7 +24,9 @@ def stacked_weights(data: DataFolder, bundle: Path, folds: OutOfFold, seed: int)
     is_joke = grades == 1
     usable = np.flatnonzero((is_joke | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
     features = out_of_fold_features(data, bundle, [folds.examples[at].text for at in usable], seed)
-    return fit_weights(np.column_stack([features, folds.joke_logits[usable]]), is_joke[usable], seed)
+    return fit_weights(
+        np.column_stack([features, folds.joke_logits[usable]]), is_joke[usable], seed
+    )
 
 
 def fit_weights(rows: Scores, is_joke: np.ndarray, seed: int) -> Scores:

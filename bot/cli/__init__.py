@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bot.cli import backup, chat, doctor, move, restore, run, setup
+from bot.cli import backup, chat, doctor, evaluate, move, restore, run, score, setup, train
 from classifiers.errors import UserError
 
 app = typer.Typer(
@@ -20,6 +20,9 @@ app.command()(chat.chat)
 app.command()(run.run)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
+app.command()(score.score)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
 app.command()(backup.backup)
 app.command()(restore.restore)
 app.command()(move.move)

@@ -15,3 +15,10 @@ ConfigOption = Annotated[
         show_default=False,
     ),
 ]
+DataOption = Annotated[
+    Path, typer.Option("--data", metavar="DIR", help="The data folder: see docs/data.md.")
+]
+OutOption = Annotated[
+    Path, typer.Option("--out", metavar="DIR", file_okay=False, help="Where to write.")
+]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seeds every random choice.")]

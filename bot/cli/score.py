@@ -79,7 +79,9 @@ def _json_line(text: str, verdict: Verdict, action: str, why: list[str] | None) 
 
 
 def _table_row(text: str, verdict: Verdict, action: str, why: list[str] | None) -> str:
-    row = f"{verdict.twss:<7.4f} {verdict.sarcasm:<7.4f} {action:<6} {verdict.veto or '-':<11} {text}"
+    row = (
+        f"{verdict.twss:<7.4f} {verdict.sarcasm:<7.4f} {action:<6} {verdict.veto or '-':<11} {text}"
+    )
     return f"\n{'':<35}".join(map(_printable, [row, *(why or ())]))
 
 

@@ -90,6 +90,8 @@ class Reader:
         chosen = np.flatnonzero(wanted).tolist()
         meanings = {}
         if chosen:
-            logits[chosen], vectors = read_windows(self.encoder.network, [tokens[at] for at in chosen])
+            logits[chosen], vectors = read_windows(
+                self.encoder.network, [tokens[at] for at in chosen]
+            )
             meanings = dict(zip(chosen, vectors, strict=True))
         return Reading(texts, logits, meanings, whole, closing, quote)

@@ -91,7 +91,9 @@ def written_examples() -> Iterator[Example]:
         yield from (_example(text, name, **HARMLESS, **known) for text in written(name))
     for veto in SENSITIVE:
         known = _sensitive({veto}) | {"joke": 0.0}
-        yield from (_example(text, "guard", **known) for text in written(f"guard/{veto.name.lower()}"))
+        yield from (
+            _example(text, "guard", **known) for text in written(f"guard/{veto.name.lower()}")
+        )
 
 
 def sarcasm_examples(data: DataFolder, *, dev: bool = False) -> Iterator[Example]:

@@ -16,7 +16,6 @@ from classifiers.bert.heads import HEADS, JOKE, SARCASM
 from classifiers.bert.network import Network
 from training.finetune import Recipe, fit, mixed_precision, quick_settings
 
-
 HEAD_GAIN = 4.0
 """Fresh heads start this much larger than usual, which makes short runs converge sooner."""
 

@@ -59,13 +59,20 @@ def train_student(
         return Encoder.load(work / "scout").logits([example.text for example in short])
 
     hard = hardest(cached(work / "scouted.npy", scout), jokes=14_000, sarcasm=12_000, each_veto=900)
-    second = [*labelled, *(short[row] for row in hard), *lessons.chat[:9000], *lessons.unlabelled[::6]]
+    second = [
+        *labelled,
+        *(short[row] for row in hard),
+        *lessons.chat[:9000],
+        *lessons.unlabelled[::6],
+    ]
     texts = varied([*second, *folded], rng)
     opinions = cached(
         work / "opinions.npy", lambda: train_teacher(lessons, work, device, seed).logits(texts)
     )
     targets = blended([*second, *folded], opinions)
-    student.learn(texts[: len(second)], targets[: len(second)], DISTILLING, work / "student-distilled")
+    student.learn(
+        texts[: len(second)], targets[: len(second)], DISTILLING, work / "student-distilled"
+    )
 
     joke_logits = _finish(student, folded, texts, targets, work, rng)
     export_encoder(student, range_sample, bundle)

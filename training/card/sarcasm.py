@@ -1,0 +1,25 @@
+"""How well the bot hears sarcasm in conversation."""
+
+from classifiers.verdict import Detector
+from training import metrics
+from training.card.scored import Scorer, share
+from training.tables import Cell, Table
+
+SARCASM = Detector.SARCASM
+SETS = {"iSarcasm": "isarcasm_test", "Reddit": "reddit_test"}
+
+
+def sarcasm_table(scorer: Scorer) -> Table:
+    """Measure at a score of one half, and at the bot's far stricter default threshold."""
+    rows: list[list[Cell]] = []
+    for title, name in SETS.items():
+        scored = scorer.shared(f"sarcasm/{name}", "label")
+        sarcastic, sincere = scored.where("label", 1), scored.where("label", 0)
+        scores = sarcastic.scores(SARCASM), sincere.scores(SARCASM)
+        found, mistaken = scorer.fires(sarcastic, SARCASM), scorer.fires(sincere, SARCASM)
+        right = [True] * int(found.sum()) + [False] * int(mistaken.sum())
+        measures = (metrics.auc, metrics.f1, metrics.macro_f1)
+        estimates = [scorer.estimate(measure, *scores) for measure in measures]
+        rows.append([title, *estimates, share(right), share(found)])
+    columns = ["Test set", "AUC", "F1 at 0.5", "Macro-F1 at 0.5", "🙃 precision", "🙃 recall"]
+    return Table("card-sarcasm", "Sarcasm", columns, rows)
