@@ -10,7 +10,7 @@ from classifiers.verdict import Detector
 
 TRIALS = {
     Detector.TWSS: "It's too big, it won't fit",
-    Detector.SARCASM: "Oh great, another meeting. Just what I needed.",
+    Detector.SARCASM: "Yeah, because obviously more meetings is exactly what we need",
 }
 
 _DETECTORS = {"jokes": [Detector.TWSS], "sarcasm": [Detector.SARCASM], "both": list(Detector)}
