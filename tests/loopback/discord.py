@@ -26,6 +26,7 @@ class FakeDiscord(Interactions, FakePlatform):
         self.valid_token = self.token
         self.message_content_enabled = True
         self.logins_left = 1000
+        self.nonces = {}  # the post that each has made
         self.commands = []  # as last synced
         self.callbacks, self.answers = {}, {}  # by interaction token
         self.gateway = Gateway(self)

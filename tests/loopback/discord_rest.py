@@ -35,7 +35,6 @@ def refusal(status, code, text):
 class Rest:
     def __init__(self, discord):
         self._discord = discord
-        self._nonces = {}
 
     def routes(self):
         message = "/channels/{channel}/messages/{message}"
@@ -126,7 +125,7 @@ class Rest:
         discord, body = self._discord, await request.json()
         reference = body.get("message_reference")
         place = self._channel(request, "post", *(["history"] if reference else []))
-        if body.get("enforce_nonce") and (earlier := self._nonces.get(body["nonce"])):
+        if body.get("enforce_nonce") and (earlier := discord.nonces.get(body["nonce"])):
             return respond(payloads.message(self._message(earlier)))
         _check_content(body)
         target = discord.messages.get(str(reference["message_id"])) if reference else None
@@ -136,7 +135,7 @@ class Rest:
             target = None
         post = Message(discord._new_id(), place, discord.bot, body["content"], target and target.id)
         post.payload = body
-        self._nonces[body.get("nonce")] = post.id
+        discord.nonces[body.get("nonce")] = post.id
         discord._record_post(post)
         await discord.gateway.dispatch(place.server, "MESSAGE_CREATE", payloads.message(post))
         return respond(payloads.message(post))

@@ -159,9 +159,12 @@ class TestBothPlatforms:
             await chat.connected()
             assert await chat.reply_to(await chat.say(JOKE))
 
-    async def test_with_both_refused_it_stops_and_says_why(self, chats, serve):
+    async def test_with_both_refused_it_stops_and_says_why(self, chats, serve, caplog):
         for chat in chats.values():
             await chat.revoke_token()
 
-        with pytest.raises(UserError, match=r"DISCORD_TOKEN.*SLACK_BOT_TOKEN"):
+        with pytest.raises(UserError, match="twss-bot setup") as last:
             await asyncio.wait_for(serve(), 10)
+
+        said = str([last.value, *(getattr(record, "cause", "") for record in caplog.records)])
+        assert "DISCORD_TOKEN" in said and "SLACK_BOT_TOKEN" in said

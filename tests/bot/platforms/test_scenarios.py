@@ -13,7 +13,7 @@ on_discord = pytest.mark.parametrize("kind", ["discord"])
 @pytest.fixture
 def scoring(bot, classifier, monkeypatch):
     """Holds the classifier at its door: `started` says it was called, `proceed` lets it in."""
-    classify = classifier.classify
+    classify = type(classifier).classify
 
     def held(*args, **kwargs):
         held.started.set()
@@ -21,7 +21,7 @@ def scoring(bot, classifier, monkeypatch):
         return classify(*args, **kwargs)
 
     held.started, held.proceed = threading.Event(), threading.Event()
-    monkeypatch.setattr(classifier, "classify", held)
+    monkeypatch.setattr(type(classifier), "classify", held)
     yield held
     held.proceed.set()
 
