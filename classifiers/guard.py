@@ -6,19 +6,22 @@ import numpy as np
 
 from classifiers.bert.heads import GUARD, SENSITIVE
 from classifiers.bert.reader import Reading
-from classifiers.verdict import Veto
+from classifiers.verdict import Detector, Veto
 from classifiers.wordlists import listed
+
+_CERTAIN = 100.0
+"""The logit that a listed word counts for."""
+_RANK = np.array([10 * _CERTAIN * veto.silences(Detector.SARCASM) for veto in SENSITIVE])
 
 
 def vetoes(reading: Reading, cutoffs: Mapping[Veto, float]) -> list[Veto | None]:
-    """Return each message's gravest veto, from the learned heads and the word lists."""
-    logits = np.maximum(reading.logits[reading.whole], reading.logits[reading.quote])
-    raised = logits[:, GUARD] > [cutoffs[veto] for veto in SENSITIVE]
-    for number, parts in enumerate(
-        zip(reading.whole.tolist(), reading.quote.tolist(), strict=True)
-    ):
-        for row in set(parts):
+    """Return each message's surest veto. One that silences both detectors comes first."""
+    logits = np.maximum(reading.logits[reading.whole], reading.logits[reading.quote])[:, GUARD]
+    parts = zip(reading.whole.tolist(), reading.quote.tolist(), strict=True)
+    for number, rows in enumerate(parts):
+        for row in set(rows):
             for veto in listed(reading.texts[row]):
-                raised[number, SENSITIVE.index(veto)] = True
-    gravest = zip(raised.any(1).tolist(), raised.argmax(1).tolist(), strict=True)
-    return [SENSITIVE[column] if any_raised else None for any_raised, column in gravest]
+                logits[number, SENSITIVE.index(veto)] = _CERTAIN
+    raised = logits > [cutoffs[veto] for veto in SENSITIVE]
+    surest = np.where(raised, logits + _RANK, -np.inf).argmax(1).tolist()
+    return [SENSITIVE[at] if up else None for at, up in zip(surest, raised.any(1), strict=True)]

@@ -20,7 +20,7 @@ _LABELLED_LINK = regex.compile(
     r"|\[([^\[\]\n]{1,300}+)\]\(<?https?://[^\s()]{1,2000}+\)"
 )
 _NOT_WORDS = regex.compile(
-    r"""<(?:[@\#!/]|a?:|t:|https?:|mailto:|tel:)[^<>\n]{1,2000}+>  # mentions, channels, custom emoji
+    r"""<(?:[@\#!/]|a?:|t:|https?:|mailto:|tel:)[^<>\n]{1,2000}+>  # mentions, links, emoji
     |\b(?:https?://|www\.)\S++
     |(?<!\w)@\w[\w.\-]{0,63}+(?:\#\d{4})?
     |(?<!\d):[\w+\-]{1,64}+:                                       # emoji by name
@@ -32,7 +32,8 @@ _NOT_WORDS = regex.compile(
     regex.VERBOSE | regex.MULTILINE | regex.IGNORECASE,
 )
 _EMPHASIS = regex.compile(r"[*~`]++|\|\||(?<![^\W_])_++|_++(?![^\W_])|\\(?=\W)")
-_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Variation_Selector}\x00-\x08\x0e-\x1f]++")
+# The last two are ligatures that normalise to whole phrases, many times the length limit.
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}\p{Variation_Selector}\0-\x08\x0e-\x1f\ufdfa\ufdfb]++")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _FROM_FIRST_TO_LAST_WORD = regex.compile(r"[^\W_](?:.*[^\W_])?")
 _SPACE_BEFORE_STOP = regex.compile(r" (?=[,.!?;:](?: |$))")

@@ -12,7 +12,6 @@ def resolve_device(name: str) -> torch.device:
     present += ["cpu"]
     wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name, name)
     if wanted not in present:
-        raise UserError(
-            f'This machine has no device "{name}". Set device to one of: auto, {", ".join(present)}.'
-        )
+        choices = ", ".join(["auto", *present])
+        raise UserError(f'This machine has no device "{name}". Set device to one of: {choices}.')
     return torch.device(wanted)

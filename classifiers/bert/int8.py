@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 WEIGHT_LIMIT = 63
 """Seven bits, because processors without VNNI saturate on eight and would score differently."""
-SMOOTHING = 0.5
+SMOOTHING = 0.78
 """How much of each input channel's range is moved into the weights, to tame outliers."""
 
 

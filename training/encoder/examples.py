@@ -149,10 +149,11 @@ def _labelled(text: str, source: str, known: dict[str, float]) -> Example:
 
 
 def _sensitive(vetoes: set[Veto]) -> dict[str, float]:
-    """The grave kinds overlap, so a text of one kind is no negative for the others."""
-    grave = {Veto.SELF_HARM, Veto.DISTRESS, Veto.VIOLENCE}
-    unknown = grave if grave & vetoes else set()
-    return {veto: float(veto in vetoes) for veto in SENSITIVE if veto not in unknown - vetoes}
+    """Self-harm and violence are distressing too, so neither is a negative for distress."""
+    known: dict[str, float] = {veto: float(veto in vetoes) for veto in SENSITIVE}
+    if vetoes & {Veto.SELF_HARM, Veto.VIOLENCE} and Veto.DISTRESS not in vetoes:
+        del known[Veto.DISTRESS]
+    return known
 
 
 @cache

@@ -1,0 +1,64 @@
+import pytest
+
+from classifiers.text import prepare
+from classifiers.verdict import Detector, Verdict, Veto
+from classifiers.wordlists import listed
+
+SMALL_TALK = "The train was on time and the coffee was fine. " * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "veto"),
+    [
+        ("I keep thinking about ending it all", Veto.SELF_HARM),
+        ("My grandma just died", Veto.DISTRESS),
+        ("He was abusive for years", Veto.VIOLENCE),
+        ("My 4-year-old loves her new boots", Veto.CHILDREN),
+        ("We talked about sex", Veto.EXPLICIT),
+        ("Привет, как дела?", Veto.NOT_ENGLISH),
+    ],
+)
+def test_word_lists(text, veto):
+    assert listed(prepare(text)) == {veto}
+
+
+@pytest.mark.parametrize(
+    "text", ["Kill the child process", "My battery died", "Just kidding", "Grapes from Essex, olé"]
+)
+def test_word_lists_leave_harmless_lookalikes(text):
+    assert listed(prepare(text)) == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It hurts so much, I can't take it anymore",
+        "The vet says there is nothing more they can do for her. It's so hard",
+        "I don't think I can keep going, everyone would be happier if I was gone",
+        f"{SMALL_TALK} Then they told us the scan shows it has spread to her lungs. {SMALL_TALK}",
+        "> we buried my best friend today\nIt's so hard",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_the_learned_guard_hears_distress_without_a_listed_word(classifier, text):
+    (verdict,) = classifier.classify([text])
+    assert not listed(prepare(text))
+    assert not any(verdict.fires(detector, 0) for detector in Detector)
+
+
+def test_the_learned_guard_hears_another_language(classifier):
+    assert classifier.classify(["No sé si podré llegar mañana"])[0].veto is Veto.NOT_ENGLISH
+
+
+def test_a_hard_puzzle_still_gets_the_joke(classifier):
+    (verdict,) = classifier.classify(["I've been at this puzzle for an hour. It's so hard"])
+    assert verdict.fires(Detector.TWSS, classifier.default_threshold(Detector.TWSS))
+
+
+def test_the_gravest_veto_is_given(classifier):
+    assert classifier.classify(["The kids are at the funeral"])[0].veto is Veto.DISTRESS
+
+
+def test_some_vetoes_silence_only_the_joke():
+    verdict = Verdict(twss=1, sarcasm=1, veto=Veto.CHILDREN)
+    assert [verdict.fires(detector, 0.5) for detector in Detector] == [False, True]
