@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 CAPACITY = 2048
 BATCH = 32
+BATCH_CHARS = 4000
+"""A batch closes early at this length, so that nobody waits seconds behind a few long texts."""
 
 
 class Judge(Calibration, Protocol):
@@ -113,7 +115,8 @@ class Scorer:
 
     def _next_batch(self, now: float) -> list[_Job]:
         batch: list[_Job] = []
-        while len(batch) < BATCH and (self._urgent or self._lanes):
+        chars = 0
+        while len(batch) < BATCH and chars < BATCH_CHARS and (self._urgent or self._lanes):
             if self._urgent and (len(batch) < BATCH // 2 or not self._lanes):
                 job = self._urgent.popleft()
             else:
@@ -122,6 +125,7 @@ class Scorer:
                 job = self._take(server)
             if job.deadline > now and not job.verdict.done():
                 batch.append(job)
+                chars += len(job.text)
             else:
                 job.finish(None)
         return batch

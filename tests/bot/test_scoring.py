@@ -2,7 +2,7 @@ import asyncio
 import threading
 from collections import Counter
 
-from bot.scoring import BATCH, Scorer
+from bot.scoring import BATCH, BATCH_CHARS, Scorer
 from bot.service import running
 from tests.bot.stand_ins import JOKE, ScriptedClassifier
 
@@ -35,6 +35,12 @@ async def test_messages_are_scored_in_batches_off_the_event_loop():
     assert [verdict.sentence for verdict in verdicts] == [str(n) for n in range(BATCH + 1)]
     assert [len(batch) for batch in classifier.batches] == [BATCH, 1]
     assert threading.current_thread() not in classifier.threads
+
+
+async def test_long_messages_make_small_batches():
+    scorer = Scorer(classifier := Watched())
+    await score_all(scorer, *(scorer.score("s", "x" * (BATCH_CHARS // 2), 60) for _ in range(5)))
+    assert [len(batch) for batch in classifier.batches] == [2, 2, 1]
 
 
 async def test_under_overload_the_flooding_server_loses_its_oldest_and_others_lose_nothing():
