@@ -13,19 +13,19 @@ from bot import policy
 from bot.cache import StateCache
 from bot.config import Config
 from bot.events import Message
+from bot.learning.shelf import Shelf
 from bot.metrics import Metrics
 from bot.policy import SHOWN, Kind, Silence
 from bot.scoring import Judge, Scorer
 from bot.settings import ServerState, Settings
 from bot.store import Store, StoreError
-from bot.store.records import Action, Status
+from bot.store.records import Action, Edition, Status
+from classifiers.taste import Taste
 from classifiers.verdict import Detector, Reason, Verdict
 
 T = TypeVar("T")
 
 Clock = Callable[[], float]
-TasteSource = Callable[[int], Awaitable[object | None]]
-"""Turns a learned model's id into the `Taste` to score with, or None if it cannot be used."""
 
 QUERIES_AT_ONCE = 2
 """Per kind of event. Few, so that a flood of one kind never queues ahead of the others."""
@@ -34,16 +34,12 @@ PATIENCE = 120.0
 """Seconds for which a vote or an erasure is retried while the database is locked or full."""
 
 
-async def _no_taste(model: int) -> None:
-    return None
-
-
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """A verdict, and the learned model that had a part in it."""
+    """A verdict, and the models that gave it."""
 
     verdict: Verdict
-    model: int | None
+    edition: Edition
 
 
 class Runtime:
@@ -63,7 +59,7 @@ class Runtime:
         self.states = StateCache(store)
         self.metrics = Metrics()
         self.metrics.queue_depth.set_function(lambda: self.scorer.depth)
-        self.taste_of: TasteSource = _no_taste
+        self.shelf = Shelf(store, self.model_version)
         self.silences: LRUCache[tuple[str, str], tuple[Silence, float]] = LRUCache(20_000)
         """The last silence and its time, by server and channel."""
         self.reasons: LRUCache[int, tuple[Reason, ...]] = LRUCache(2_000)
@@ -73,13 +69,23 @@ class Runtime:
         """Return the score that a detector must beat."""
         return self._cutoff(detector, settings.threshold(detector))
 
+    async def taught(self, state: ServerState) -> tuple[Taste | None, Edition]:
+        """Return what the operator and a server have taught the bot, as far as it can be used."""
+        taste, edition = None, Edition(self.model_version, None)
+        for model in filter(None, (state.shared_model, state.model)):
+            if layer := await self.shelf.taste_of(model):
+                beneath = f"+{edition.learned_model}" if taste else ""
+                taste = taste + layer if taste else layer
+                edition = Edition(self.model_version + beneath, model)
+        return taste, edition
+
     async def score(
         self, server: str, state: ServerState, text: str, seconds: float, urgent: bool = False
     ) -> Scored | None:
         """Score a text with what its server has taught the bot; None if that takes too long."""
-        taste = await self.taste_of(state.model) if state.model else None
+        taste, edition = await self.taught(state)
         verdict = await self.scorer.score(server, text, seconds, taste, urgent)
-        return Scored(verdict, None if taste is None else state.model) if verdict else None
+        return Scored(verdict, edition) if verdict else None
 
     def draft(
         self,
@@ -103,8 +109,8 @@ class Runtime:
             twss=scored.verdict.twss,
             sarcasm=scored.verdict.sarcasm,
             threshold=self.cutoff(settings, detector),
-            model_version=self.model_version,
-            learned_model=scored.model,
+            model_version=scored.edition.version,
+            learned_model=scored.edition.learned_model,
             created_at=self.clock(),
         )
         keeps_text = settings.learning and policy.text_permitted(self.config, server)

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from bot.config import Config, Secrets
 from bot.engine import Engine
@@ -17,6 +17,9 @@ from bot.runtime import Clock, Runtime
 from bot.scoring import Judge
 from bot.store import StoreError, open_store
 from classifiers.errors import UserError
+
+if TYPE_CHECKING:
+    from classifiers.core import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +110,7 @@ async def serve(
             await asyncio.gather(*map(one_platform, connect))
 
         log.info("started", extra={"model": classifier.version})
-        async with running(all_platforms(), stop.wait()) as tasks:
+        async with running(all_platforms(), stop.wait(), _retrain(engine.runtime, stop)) as tasks:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             on_stop()
             await engine.drain(DRAIN_SECONDS)
@@ -140,6 +143,17 @@ async def running(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[list[asyn
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks, timeout=CLOSE_SECONDS)
+
+
+async def _retrain(runtime: Runtime, stop: asyncio.Event) -> None:
+    """Retrain on the configured schedule, if there is one, until told to stop."""
+    if hours := runtime.config.retrain.every_hours:
+        from bot.learning.retraining import Retrainer
+
+        classifier = cast("Classifier", runtime.classifier)
+        retrainer = Retrainer(runtime.config, runtime.store, classifier, runtime.scorer.thread)
+        await every(3600 * hours, retrainer.on_schedule, stop)
+    await stop.wait()
 
 
 async def _keep_up(engine: Engine, connect: Connector, platforms: dict[str, Platform]) -> UserError:

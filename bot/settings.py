@@ -67,7 +67,9 @@ class ServerState:
     consent: Mapping[str, bool] = field(default_factory=dict)
     """True for members who opted in, False for those who opted out."""
     model: int | None = None
-    """The learned model in use: the server's own, else the operator's."""
+    """The server's own learned model."""
+    shared_model: int | None = None
+    """The operator's, which the server's own adds to."""
 
     def settings(self, defaults: Settings, place: Place) -> Settings:
         """Work out what is in force in a place."""

@@ -3,17 +3,21 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from classifiers import guard
-from classifiers.bert.reader import Message, Reader
-from classifiers.calibration import Rates
+from classifiers.bert.reader import Message, Reader, Reading
+from classifiers.calibration import Rates, Scores
 from classifiers.deviant.model import PaperScorer
 from classifiers.errors import UserError
-from classifiers.jokes import PaperJudge, StackedJudge
+from classifiers.jokes import STACKED_FEATURES, Judgement, PaperJudge, StackedJudge
 from classifiers.manifest import BUNDLED, Manifest
 from classifiers.sarcasm import HeadJudge, OutsideJudge
+from classifiers.taste import Taste
 from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Detector, Verdict, Veto
 
@@ -30,6 +34,7 @@ class Classifier:
     reader: Reader
     jokes: StackedJudge | PaperJudge
     sarcasm: HeadJudge | OutsideJudge
+    folder: Path = BUNDLED
 
     @classmethod
     def load(
@@ -49,6 +54,7 @@ class Classifier:
             OutsideJudge.load(sarcasm_model, device, folder)
             if sarcasm_model
             else HeadJudge(manifest.sarcasm, manifest.rates["sarcasm"]),
+            folder,
         )
         classifier.classify(_WARM_UP)
         return classifier
@@ -60,33 +66,61 @@ class Classifier:
         described = "".join(part.model_dump_json() for part in parts)
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
+    @property
+    def teachable(self) -> list[Detector]:
+        """The detectors that can learn: the paper's model and outside ones stay as published."""
+        bundled = isinstance(self.jokes, StackedJudge), isinstance(self.sarcasm, HeadJudge)
+        return list(compress(Detector, bundled))
+
     def classify(
-        self, raw_texts: Sequence[str], tastes: Sequence[object] | None = None
+        self, raw_texts: Sequence[str], tastes: Sequence[Taste | None] | None = None
     ) -> list[Verdict]:
         """Judge messages as the platforms send them. Call it from one thread at a time."""
         if not raw_texts:
             return []
+        if not tastes or not any(tastes):
+            # The screen knows what the bundled heads would say, and nothing of other models.
+            return self._judge(raw_texts, thorough=self.teachable != list(Detector))[0]
+        pairs = list(zip(raw_texts, tastes, strict=True))
+        plain = iter(self.classify([text for text, taste in pairs if not taste]))
+        examined = zip(*self.examine([text for text, taste in pairs if taste]), strict=True)
+        return [taste.revise(*next(examined)) if taste else next(plain) for taste in tastes]
+
+    def examine(self, raw_texts: Sequence[str]) -> tuple[list[Verdict], Scores]:
+        """Judge one or more messages without the screen, and give the vectors that a taste reads.
+
+        A vector is the whole message's meaning, what the SVM read of it, and a constant 1.
+        """
+        verdicts, reading, jokes = self._judge(raw_texts, thorough=True)
+        meanings = np.stack([reading.meanings[row] for row in reading.whole.tolist()])
+        features = np.zeros((len(verdicts), len(STACKED_FEATURES)))
+        for number, row in enumerate(reading.best(jokes.scores).tolist()):
+            features[number] = jokes.features.get(row, 0)
+        return verdicts, np.column_stack([meanings, features, np.ones(len(verdicts))])
+
+    def _judge(
+        self, raw_texts: Sequence[str], *, thorough: bool
+    ) -> tuple[list[Verdict], Reading, Judgement]:
         too_long = [len(raw) > MAX_MESSAGE_CHARS for raw in raw_texts]
         messages = [
             Message.of("" if refused else raw)
             for raw, refused in zip(raw_texts, too_long, strict=True)
         ]
-        # The screen knows what the bundled heads would say, and nothing of other models.
-        screened = isinstance(self.jokes, StackedJudge) and isinstance(self.sarcasm, HeadJudge)
-        reading = self.reader.read(messages, thorough=not screened)
+        reading = self.reader.read(messages, thorough=thorough)
         vetoes = guard.vetoes(reading, self.manifest.guard)
-        jokes, reasons = self.jokes.judge(reading)
+        jokes = self.jokes.judge(reading)
         sarcasm = self.sarcasm.judge(messages, reading).tolist()
-        best = reading.best(jokes).tolist()
+        best = reading.best(jokes.scores).tolist()
         verdicts = []
         for number, (message, row) in enumerate(zip(messages, best, strict=True)):
             if reading.texts[row]:
                 sentence = message.whole if row == reading.whole[number] else message.closing
-                scores = float(jokes[row]), sarcasm[number]
-                verdicts.append(Verdict(*scores, vetoes[number], sentence, reasons.get(row, ())))
+                scores = float(jokes.scores[row]), sarcasm[number]
+                reasons = jokes.reasons.get(row, ())
+                verdicts.append(Verdict(*scores, vetoes[number], sentence, reasons))
             else:
                 verdicts.append(Verdict(0.0, 0.0, Veto.TOO_LONG if too_long[number] else None))
-        return verdicts
+        return verdicts, reading, jokes
 
     def default_threshold(self, detector: Detector) -> float:
         """Return the threshold for a 100:1 cost, or the one that 4 in 1,000 messages pass."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,8 +20,14 @@ STACKED_FEATURES = (*FEATURES, Feature("reads like a set-up", "does not read lik
 PLAUSIBLE_LOG_ODDS = 1.0
 """Tagging is slow, so only texts that the encoder puts above this reach the SVM."""
 
-Judgement = tuple[Scores, dict[int, tuple[Reason, ...]]]
-"""A score for each row of a reading, and the reasons of the rows that reached an SVM."""
+
+class Judgement(NamedTuple):
+    """A score for each row of a reading, and more about the rows that reached an SVM."""
+
+    scores: Scores
+    reasons: dict[int, tuple[Reason, ...]]
+    features: dict[int, Scores]
+    """What the stacked SVM read."""
 
 
 def stacked_rows(deviant: Deviant, texts: Sequence[str], joke_logits: Scores) -> Scores:
@@ -49,12 +55,14 @@ class StackedJudge:
         setups = np.union1d(reading.whole, reading.closing)
         plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
         if not plausible:
-            return sigmoid(log_odds), {}
+            return Judgement(sigmoid(log_odds), {}, {})
         rows = stacked_rows(
             self.deviant, [reading.texts[at] for at in plausible], logits[plausible]
         )
         log_odds[plausible] = self.svm.log_odds(rows)
-        return sigmoid(log_odds), dict(zip(plausible, map(self.svm.reasons, rows), strict=True))
+        features = dict(zip(plausible, rows, strict=True))
+        reasons = {at: self.svm.reasons(row) for at, row in features.items()}
+        return Judgement(sigmoid(log_odds), reasons, features)
 
 
 @dataclass(frozen=True)
@@ -69,4 +77,4 @@ class PaperJudge:
         judged = self.scorer.score([reading.texts[row] for row in whole])
         scores = np.zeros(len(reading.texts))
         scores[whole], reasons = zip(*judged, strict=True)
-        return scores, dict(zip(whole, reasons, strict=True))
+        return Judgement(scores, dict(zip(whole, reasons, strict=True)), {})

@@ -7,7 +7,7 @@ import json
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -33,8 +33,11 @@ class Record:
         return self.fields[column]
 
 
-def read_records(path: Path, *columns: str) -> Iterator[Record]:
-    """Yield each row that is not empty. Plain lines serve when only one column is wanted."""
+def read_records(path: Path, *columns: str, optional: Sequence[str] = ()) -> Iterator[Record]:
+    """Yield each row that is not empty. Plain lines serve when only one column is wanted.
+
+    An `optional` column that a table or an object lacks reads as empty.
+    """
     name = "Standard input" if path == STANDARD_INPUT else str(path)
     source = sys.stdin.fileno() if path == STANDARD_INPUT else path
     try:
@@ -42,7 +45,7 @@ def read_records(path: Path, *columns: str) -> Iterator[Record]:
             binary = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
             lines = io.TextIOWrapper(binary, encoding="utf-8-sig", newline="")
             suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-            yield from _parse(lines, suffix, name, columns)
+            yield from _parse(lines, suffix, name, columns, optional)
     except UnicodeDecodeError:
         raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -52,7 +55,7 @@ def read_records(path: Path, *columns: str) -> Iterator[Record]:
 
 
 def _parse(
-    lines: Iterator[str], suffix: str, name: str, columns: tuple[str, ...]
+    lines: Iterator[str], suffix: str, name: str, columns: tuple[str, ...], optional: Sequence[str]
 ) -> Iterator[Record]:
     start = []
     for line in lines:
@@ -63,16 +66,18 @@ def _parse(
         return
     first, lines = start[-1], chain(start, lines)
     if suffix in (".jsonl", ".ndjson", ".json") or _JSON_OBJECT.match(first):
-        yield from _json_lines(lines, name, columns)
+        yield from _json_lines(lines, name, columns, optional)
     elif suffix in (".csv", ".tsv") or len(columns) > 1 or _is_header(first, suffix, columns):
-        yield from _table(lines, name, columns)
+        yield from _table(lines, name, columns, optional)
     else:
         for number, line in enumerate(lines, 1):
             if line.strip():
                 yield Record(f"{name}, line {number}", {columns[0]: line.rstrip("\r\n")})
 
 
-def _json_lines(lines: Iterable[str], name: str, columns: tuple[str, ...]) -> Iterator[Record]:
+def _json_lines(
+    lines: Iterable[str], name: str, columns: tuple[str, ...], optional: Sequence[str]
+) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -84,10 +89,13 @@ def _json_lines(lines: Iterable[str], name: str, columns: tuple[str, ...]) -> It
         for column in columns:
             if not isinstance(row.get(column), str | int | float):
                 raise UserError(f'{place}: "{column}" is missing, or is not text or a number.')
-        yield Record(place, {column: str(row[column]) for column in columns})
+        extra = {column: str(row.get(column) or "") for column in optional}
+        yield Record(place, {column: str(row[column]) for column in columns} | extra)
 
 
-def _table(lines: Iterator[str], name: str, columns: tuple[str, ...]) -> Iterator[Record]:
+def _table(
+    lines: Iterator[str], name: str, columns: tuple[str, ...], optional: Sequence[str]
+) -> Iterator[Record]:
     above = enumerate(islice(lines, LINES_ABOVE_HEADER), 1)
     headers = ((number, *found) for number, line in above if (found := _header(line, columns)))
     header_line, separator, header = next(headers, (0, "", []))
@@ -109,7 +117,7 @@ def _table(lines: Iterator[str], name: str, columns: tuple[str, ...]) -> Iterato
             raise UserError(f'{place} has too many cells. Quote text that holds "{separator}".')
         if any(cell.strip() for cell in cells):
             row = dict(zip(header, cells, strict=False))
-            yield Record(place, {column: row.get(column, "") for column in columns})
+            yield Record(place, {column: row.get(column, "") for column in (*columns, *optional)})
 
 
 def _header(line: str, columns: tuple[str, ...]) -> tuple[str, list[str]] | None:

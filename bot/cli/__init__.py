@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from bot.cli import backup, chat, doctor, evaluate, move, restore, run, score, setup, train
+from bot.cli import (
+    backup,
+    chat,
+    doctor,
+    evaluate,
+    export,
+    models,
+    move,
+    report,
+    restore,
+    retrain,
+    run,
+    score,
+    setup,
+    train,
+)
 from classifiers.errors import UserError
 
 app = typer.Typer(
@@ -21,6 +36,10 @@ app.command()(run.run)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 app.command()(score.score)
+app.command()(retrain.retrain)
+app.add_typer(models.app, name="models")
+app.command()(export.export)
+app.command()(report.report)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(backup.backup)

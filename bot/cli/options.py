@@ -15,6 +15,10 @@ ConfigOption = Annotated[
         show_default=False,
     ),
 ]
+ServerOption = Annotated[
+    str | None,
+    typer.Option("--server", metavar="PLATFORM:ID", help="Only this server, such as slack:T0123."),
+]
 DataOption = Annotated[
     Path, typer.Option("--data", metavar="DIR", help="The data folder: see docs/data.md.")
 ]

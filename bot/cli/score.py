@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from classifiers.errors import UserError
 from classifiers.explain import explain as explanation_of
 from classifiers.records import STANDARD_INPUT, read_records
 from classifiers.verdict import Detector, Verdict
+
+if TYPE_CHECKING:
+    from classifiers.taste import Taste
 
 MESSAGES_PER_BATCH = 2048
 CHARS_PER_BATCH = 500_000
@@ -39,16 +42,37 @@ def score(
     settings = load_config(config)
     classifier = load_classifier(settings)
     thresholds = configured_thresholds(classifier, settings)
+    taste = _operators_taste(settings.database_location, classifier.version)
     render = _json_line if as_json else _table_row
     if not as_json:
         print(f"{'joke':<7} {'sarcasm':<7} {'action':<6} {'veto':<11} text")
     for texts in _batches(file):
         lines = []
-        for text, verdict in zip(texts, classifier.classify(texts), strict=True):
+        verdicts = classifier.classify(texts, [taste] * len(texts))
+        for text, verdict in zip(texts, verdicts, strict=True):
             fired = (name for at, name in _ACTIONS.items() if verdict.fires(at, thresholds[at]))
             why = explanation_of(verdict) if explain else None
             lines.append(render(text, verdict, next(fired, "none"), why))
         print("\n".join(lines), flush=True)
+
+
+def _operators_taste(database: str, version: str) -> "Taste | None":
+    """Read what `retrain --examples` has taught, without creating a database."""
+    # Checked before the imports below, which take longer than scoring a small file.
+    if "://" not in database and not Path(database).expanduser().exists():
+        return None
+    import asyncio
+
+    from bot.learning.shelf import Shelf
+    from bot.store import open_store
+    from bot.store.database import sqlite_path
+
+    async def read() -> "Taste | None":
+        async with open_store(database) as store:
+            return await Shelf(store, version).operators()
+
+    path = sqlite_path(database)
+    return None if path and not path.exists() else asyncio.run(read())
 
 
 def _batches(file: Path) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 """The slash commands, each declared once."""
 
-from bot.commands import adjust, consent, explain, overview, switches
+from bot.commands import adjust, consent, explain, overview, switches, tune
 from bot.commands.context import Context
 from bot.commands.declaration import Group, subcommand
 from bot.commands.parser import listing
@@ -52,6 +52,7 @@ ADMINS = Group(
         adjust.audience,
         adjust.reply,
         switches.learning,
+        tune.tune,
         switches.pause,
         switches.resume,
         overview.status,

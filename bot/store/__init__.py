@@ -8,6 +8,7 @@ from bot.store import migrations
 from bot.store.actions import Actions
 from bot.store.database import Database, StoreError
 from bot.store.erasure import Erasure
+from bot.store.learning import Learning
 from bot.store.servers import Servers
 from bot.store.votes import Votes
 
@@ -23,6 +24,7 @@ class Store:
         self.actions = Actions(database)
         self.votes = Votes(database)
         self.erasure = Erasure(database, self.servers)
+        self.learning = Learning(database, self.servers)
 
     async def check(self) -> None:
         """Raise `StoreError` unless the database is whole and can be written to."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from bot.events import Place
 from bot.policy import SHOWN, Kind
@@ -24,9 +25,18 @@ class ModelStatus(StrEnum):
 
     ACTIVE = "active"
     RETIRED = "retired"
+    ROLLED_BACK = "rolled back"
     REFUSED = "refused"
     WITHDRAWN = "withdrawn"
     """Erased, because it may have learned from something that has since been erased."""
+
+
+class Edition(NamedTuple):
+    """The models behind a score. Scores of different editions cannot be compared."""
+
+    version: str
+    """The classifier's, and after a plus the operator's model where a server's own builds on it."""
+    learned_model: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +64,11 @@ class Action:
     def place(self) -> Place:
         """Where the message is, in the platform's own ids."""
         return Place(self.server.partition(":")[2], self.channel, self.thread)
+
+    @property
+    def edition(self) -> Edition:
+        """The models that scored the message."""
+        return Edition(self.model_version, self.learned_model)
 
     @property
     def score(self) -> float:

@@ -49,7 +49,7 @@ async def read_states(
     shared = model.get(OPERATOR)
     return {
         name: ServerState(
-            revisions.get(name, ""), overrides[name], consent[name], model.get(name, shared)
+            revisions.get(name, ""), overrides[name], consent[name], model.get(name), shared
         )
         for name in names
     }

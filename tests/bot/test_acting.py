@@ -182,7 +182,7 @@ async def test_a_learned_model_reaches_only_its_own_server(chat):
     async def taste_of(model):
         return f"taste {model}"
 
-    chat.engine.runtime.taste_of = taste_of
+    chat.engine.runtime.shelf.taste_of = taste_of
     row = {"id": 7, "server": "slack:s1", "status": "active", "base_version": "", "figures": {}}
     async with chat.store.database.write("slack:s1") as connection:
         await connection.execute(models.insert().values(**row, created_at=0))

@@ -1,0 +1,1 @@
+"""Learning from feedback: labels from votes, thresholds from labels, models from text."""

@@ -1,0 +1,84 @@
+"""Votes into labels, by a rule that no one member or small clique can bend."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.store.learning import Poll
+
+QUORUM = 2
+"""Members on the winning side."""
+MAJORITY = 2
+"""The winning side must weigh this many times the other."""
+VOICES = 10
+"""Nobody weighs more than one part in this many of a server's votes, given as many voters."""
+ACQUAINTANCE = 5
+"""Two members are compared once they have voted on this many of the same messages."""
+MEMBERS_COMPARED = 150
+
+_ALONE = "terminal:"
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What a server decided about one message."""
+
+    poll: Poll
+    wanted: bool
+    weight: float
+    """At most 1, and less where it rests on members who vote far more than the others."""
+
+
+def labels_of(polls: Sequence[Poll]) -> list[Label]:
+    """Return a label for each of one server's polls that is decided."""
+    voices = _voices(polls)
+    labels = []
+    for poll in polls:
+        up, down = (
+            [
+                voices[member]
+                for member, value in poll.votes.items()
+                if value == side and member in voices
+            ]
+            for side in (1, -1)
+        )
+        # The terminal has one member, who is the operator.
+        quorum = 1 if poll.action.server.startswith(_ALONE) else QUORUM
+        for wanted, winners, losers in ((True, up, down), (False, down, up)):
+            if len(winners) >= quorum and sum(winners) >= MAJORITY * sum(losers):
+                labels.append(Label(poll, wanted, min(1.0, sum(winners) / quorum)))
+    return labels
+
+
+def _voices(polls: Sequence[Poll]) -> dict[str, float]:
+    """Return the weight of each vote of each member who counts."""
+    cast = Counter(member for poll in polls for member in poll.votes)
+    for member in _contrarians(polls, [member for member, _ in cast.most_common(MEMBERS_COMPARED)]):
+        del cast[member]
+    most = cast.total() / max(1, min(VOICES, len(cast)))
+    return {member: min(1.0, most / count) for member, count in cast.items()}
+
+
+def _contrarians(polls: Sequence[Poll], members: Sequence[str]) -> list[str]:
+    """Find members who mostly vote against most others. Each other counts once, however busy."""
+    sides: dict[str, dict[int, set[int]]] = {member: defaultdict(set) for member in members}
+    for number, poll in enumerate(polls):
+        for member in poll.votes.keys() & sides.keys():
+            sides[member][poll.votes[member]].add(number)
+    bits = {member: (_bits(side[1]), _bits(side[-1])) for member, side in sides.items()}
+    found = []
+    for member, (up, down) in bits.items():
+        allies = opponents = 0
+        for other, (their_up, their_down) in bits.items():
+            same = (up & their_up | down & their_down).bit_count()
+            opposite = (up & their_down | down & their_up).bit_count()
+            if other != member and same + opposite >= ACQUAINTANCE:
+                allies += same > opposite
+                opponents += opposite > same
+        if opponents >= QUORUM and opponents > MAJORITY * allies:
+            found.append(member)
+    return found
+
+
+def _bits(numbers: set[int]) -> int:
+    return sum(1 << number for number in numbers)

@@ -1,0 +1,163 @@
+"""What learning reads, which is votes and text, and what it writes, which is models."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Integer, Row, cast, delete, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.policy import DAY, SHOWN
+from bot.store.actions import to_action
+from bot.store.database import Database
+from bot.store.records import Action, ModelStatus, Status
+from bot.store.schema import actions, models, servers, texts, votes
+from bot.store.servers import Servers
+from classifiers.errors import UserError
+from classifiers.verdict import Detector
+
+HISTORY = 50
+"""Of each owner, this many promoted models are kept, and as many refusals."""
+
+_LISTED = [column for column in models.c if column is not models.c.blob]
+
+
+@dataclass(frozen=True, slots=True)
+class Poll:
+    """The votes on whether one detector should fire on one message."""
+
+    action: Action
+    detector: Detector
+    votes: Mapping[str, int]
+    """By member: 1 or -1."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRecord:
+    """A learned model or a refused candidate, without its weights."""
+
+    id: int
+    server: str
+    base_version: str
+    status: ModelStatus
+    figures: dict[str, Any]
+    created_at: float
+
+
+class Learning:
+    """Feedback out, models in."""
+
+    def __init__(self, database: Database, server_store: Servers) -> None:
+        self._database = database
+        self._servers = server_store
+
+    async def voted_servers(self, only: str | None = None) -> list[str]:
+        """List the servers that have votes, or `only` that one, which must be among them."""
+        query = select(actions.c.server).where(actions.c.id.in_(select(votes.c.action))).distinct()
+        async with self._database.read() as connection:
+            found = sorted(await connection.scalars(query))
+        if only and only not in found:
+            raise UserError(
+                f"{only} has no votes. Servers that do: {', '.join(found[:9]) or 'none'}."
+            )
+        return [only] if only else found
+
+    async def polls(self, server: str, latest: int | None = None) -> list[Poll]:
+        """Return the votes on a server's actions, or on only its latest ones, oldest first."""
+        own = select(actions).filter_by(server=server)
+        recent = own.order_by(actions.c.created_at.desc()).limit(latest).subquery()
+        cast_votes: dict[int, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+        async with self._database.read() as connection:
+            query = select(votes).join(recent, recent.c.id == votes.c.action)
+            for action, member, detector, value, _ in await connection.execute(query):
+                cast_votes[action][detector][member] = value
+            rows = await connection.execute(select(recent).order_by(recent.c.id))
+        return [
+            Poll(to_action(row), Detector(detector), ballots)
+            for row in rows
+            for detector, ballots in sorted(cast_votes.get(row.id, {}).items())
+        ]
+
+    async def texts(self, server: str) -> dict[int, str]:
+        """Return a server's stored text, by action."""
+        query = select(texts.c.action, texts.c.text).filter_by(server=server)
+        async with self._database.read() as connection:
+            return {row.action: row.text for row in await connection.execute(query)}
+
+    async def daily(self, server: str | None) -> dict[tuple[Detector, int], int]:
+        """Count replies and reactions by detector and day since the epoch, on one server or all."""
+        seconds = cast(actions.c.created_at, actions.c.id.type)
+        day = cast(seconds // int(DAY), Integer).label("day")
+        shown = select(actions.c.detector, day).where(
+            actions.c.kind.in_(SHOWN), actions.c.status != Status.FAILED
+        )
+        rows = (shown.filter_by(server=server) if server else shown).subquery()
+        query = select(*rows.c, func.count()).group_by(*rows.c)
+        async with self._database.read() as connection:
+            counts = await connection.execute(query)
+            return {(Detector(detector), day): count for detector, day, count in counts}
+
+    async def history(self, server: str | None = None) -> list[ModelRecord]:
+        """List one owner's models and refusals, or everyone's, newest first."""
+        query = select(*_LISTED).order_by(models.c.id.desc())
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.filter_by(server=server) if server else query)
+            return [_to_record(row) for row in rows]
+
+    async def weights(self, model: int) -> tuple[str, bytes] | None:
+        """Return the version that a model was made for, and its contents, unless it is erased."""
+        query = select(models.c.base_version, models.c.blob).filter_by(id=model)
+        async with self._database.read() as connection:
+            row = (await connection.execute(query)).first()
+        return (row.base_version, row.blob) if row and row.blob else None
+
+    async def add(
+        self, server: str, revision: str, version: str, figures: dict[str, Any], blob: bytes | None
+    ) -> int | None:
+        """Promote a model, or with no `blob` record a refusal, and return its id.
+
+        Returns None if the server has changed since `revision`: text may have been forgotten.
+        """
+        status = ModelStatus.ACTIVE if blob else ModelStatus.REFUSED
+        row = {"server": server, "base_version": version, "figures": figures, "blob": blob}
+        insert = models.insert().values(**row, status=status, created_at=time.time())
+        is_refusal = models.c.status == ModelStatus.REFUSED
+        alike = (
+            select(models.c.id).filter_by(server=server).where(~is_refusal if blob else is_refusal)
+        )
+        oldest = alike.order_by(models.c.id.desc()).offset(HISTORY)
+        async with self._database.write(server) as connection:
+            current = await connection.scalar(select(servers.c.revision).filter_by(server=server))
+            if (current or "") != revision:
+                return None
+            if blob:
+                await self._step_down(connection, server, ModelStatus.RETIRED)
+            number: int = (await connection.execute(insert.returning(models.c.id))).scalar_one()
+            await connection.execute(delete(models).where(models.c.id.in_(oldest)))
+        return number
+
+    async def roll_back(self, server: str) -> tuple[int | None, int | None]:
+        """Undo an owner's last promotion; return the model that left and the one that returned."""
+        earlier = select(func.max(models.c.id)).filter_by(server=server, status=ModelStatus.RETIRED)
+        async with self._database.write(server) as connection:
+            left = await self._step_down(connection, server, ModelStatus.ROLLED_BACK)
+            if returned := left and await connection.scalar(earlier):
+                update = models.update().filter_by(id=returned)
+                await connection.execute(update.values(status=ModelStatus.ACTIVE))
+        return left, returned
+
+    async def _step_down(
+        self, connection: AsyncConnection, server: str, status: ModelStatus
+    ) -> int | None:
+        update = models.update().filter_by(server=server, status=ModelStatus.ACTIVE)
+        await self._servers.touch(connection, server)
+        left: int | None = await connection.scalar(
+            update.values(status=status).returning(models.c.id)
+        )
+        return left
+
+
+def _to_record(row: Row[Any]) -> ModelRecord:
+    return ModelRecord(**{**row._asdict(), "status": ModelStatus(row.status)})
