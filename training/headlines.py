@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import ascii_lowercase
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from tokenizers import Regex, normalizers
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, TokenizersBackend
 
 from classifiers.bert.device import resolve_device
 from training.data import DataFolder
@@ -23,6 +25,8 @@ class Preset:
     recipe: Recipe
     as_published: bool = False
     """Keep dropout and train the embeddings. Both slow a short run and gain it nothing."""
+    title_case: bool = False
+    """The data is in lower case, but a cased model learnt its names and headlines with capitals."""
 
 
 PRESETS = {
@@ -31,7 +35,11 @@ PRESETS = {
         Recipe(epochs=10, batch_size=20, learning_rate=2e-6, decay=False, patience=3),
         as_published=True,
     ),
-    "base": Preset("FacebookAI/roberta-base", Recipe(epochs=1, batch_size=32, learning_rate=5e-5)),
+    "base": Preset(
+        "FacebookAI/roberta-base",
+        Recipe(epochs=2, batch_size=32, learning_rate=3e-5),
+        title_case=True,
+    ),
     "small": Preset(
         "sentence-transformers/all-MiniLM-L6-v2",
         Recipe(epochs=2, batch_size=64, learning_rate=2e-4),
@@ -54,6 +62,8 @@ def train_headlines(
     dev_texts, dev_labels = data.labelled("sarcasm/headlines_dev")
     torch.manual_seed(seed)
     tokenizer = AutoTokenizer.from_pretrained(preset.model, model_max_length=MAX_TOKENS)
+    if preset.title_case:
+        tokenizer = _title_casing(tokenizer)
     settings = {} if preset.as_published else quick_settings(where)
     model = AutoModelForSequenceClassification.from_pretrained(
         preset.model, id2label=LABELS, **settings
@@ -83,3 +93,17 @@ def train_headlines(
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
     checkpoint.unlink()
+
+
+def _title_casing(tokenizer: TokenizersBackend) -> TokenizersBackend:
+    """Build Title Case into the tokenizer, so that the saved folder needs no code of ours."""
+    capitals = [
+        normalizers.Replace(Regex(rf"(?<!\w)(?<!\w['’]){letter}"), letter.upper())
+        for letter in ascii_lowercase
+    ]
+    backend = tokenizer.backend_tokenizer
+    backend.normalizer = normalizers.Sequence([normalizers.Lowercase(), *capitals])
+    # A model's own tokenizer class would rebuild its usual normaliser on loading.
+    return TokenizersBackend(
+        tokenizer_object=backend, model_max_length=MAX_TOKENS, **tokenizer.special_tokens_map
+    )

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from classifiers.bert.outside import OutsideSarcasm
 from classifiers.errors import UserError
@@ -18,7 +19,7 @@ from training.papers.sarcasm import evaluate_headlines
 @pytest.mark.parametrize("name", PRESETS)
 def test_each_preset_trains_a_folder_that_can_be_served(name, toy_data, toy_bert, tmp_path):
     recipe = replace(PRESETS[name].recipe, epochs=4, batch_size=10, learning_rate=0.02)
-    preset = replace(PRESETS[name], model=toy_bert, recipe=recipe)
+    preset = replace(PRESETS[name], model=toy_bert, recipe=recipe, title_case=False)
     train_headlines(toy_data, tmp_path, preset, seed=0, device="cpu")
     texts = ["it is so big and you push rod", "the new report ended on monday"]
     positive, negative = OutsideSarcasm(str(tmp_path), "cpu").probabilities(texts)
@@ -67,3 +68,11 @@ def test_a_malformed_glove_file_is_named(tmp_path, content, message):
     (tmp_path / "glove.txt").write_bytes(content)
     with pytest.raises(UserError, match=f"glove.txt.*{message}"):
         with_glove(["man bites"], tmp_path / "glove.txt")
+
+
+def test_the_base_preset_saves_a_tokenizer_that_restores_title_case(toy_data, toy_bert, tmp_path):
+    train_headlines(
+        toy_data, tmp_path, replace(PRESETS["base"], model=toy_bert), seed=0, max_steps=1
+    )
+    normaliser = AutoTokenizer.from_pretrained(tmp_path).backend_tokenizer.normalizer
+    assert normaliser.normalize_str("man's 'big day' isn't OVER") == "Man's 'Big Day' Isn't Over"
