@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
+import io
 import sys
 
 import typer
@@ -49,6 +50,8 @@ app.command()(move.move)
 
 def main() -> None:
     """Run the command line, and show a problem that the user can fix as one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except UserError as error:

@@ -13,14 +13,17 @@ MARGIN = 2.0
 """How far, in log-odds, a label asks to be on its side of the threshold."""
 BEND = 2.0
 """Past this shortfall the loss grows only linearly, which bounds the pull of a wrong label."""
-RIDGE = 1.0
-SHRINKAGE = 0.1
+RIDGE = 5.0
+DRIFT = 0.5
+"""An anchor may use up this share of what it has to spare beyond the margin, at no cost."""
+SHRINKAGE = 0.3
 """Whitening lets the fit use the encoder's faint directions, such as topic. This limits it."""
 FEATURE_SCALE = 0.3
 POSITIVES_WEIGHT = 100.0
 CHAT_WEIGHT = 3000.0
-"""The anchors weigh as much as this many labels, or more beside a great many labels."""
-LABELS_PER_ANCHORING = 300
+"""Each kind of anchor weighs as much as this many labels."""
+MOST_LABELS = 300
+"""However many labels there are, together they weigh no more than this."""
 ITERATIONS = 80
 SOFTNESS = 0.4
 """Recall counts a row this near the threshold in part, so that no single row sets the shift."""
@@ -72,29 +75,27 @@ class Fitter:
         self._basis = self._whitening(np.vstack([part.vectors for part in anchors]))
         self._anchors = []
         for part, total in zip(anchors, (POSITIVES_WEIGHT, CHAT_WEIGHT), strict=True):
-            # An anchor may drift as far as the margin, and one that is past it may get no worse.
-            needs = np.minimum(0, MARGIN - part.signs * part.margins)
+            needs = DRIFT * np.minimum(0, MARGIN - part.signs * part.margins)
             self._anchors.append(
                 (self._signed(part), needs, part.weights * total / part.weights.sum())
             )
 
-    def fit(self, lesson: Lesson) -> Scores:
+    def fit(self, lesson: Lesson, firmness: float = 1) -> Scores:
         """Return the change in weights, shifted so that reference recall stays as it was."""
-        growth = max(1.0, lesson.weights.sum() / LABELS_PER_ANCHORING)
+        growth = max(1.0, lesson.weights.sum() / MOST_LABELS)
         taught = (
             self._signed(lesson),
             MARGIN - lesson.signs * lesson.margins,
             lesson.weights / growth,
         )
+        ridge = firmness * RIDGE / growth
         rows, needs, weights = map(np.concatenate, zip(taught, *self._anchors, strict=True))
 
         def loss(change: Scores) -> tuple[float, Scores]:
             shortfall = np.maximum(0, needs - rows @ change.astype(np.float32))
             slope = np.minimum(shortfall, BEND)
-            value = (
-                weights @ (slope * (shortfall - slope / 2)) + RIDGE / growth * change @ change / 2
-            )
-            return value, RIDGE / growth * change - (weights * slope).astype(np.float32) @ rows
+            value = weights @ (slope * (shortfall - slope / 2)) + ridge * change @ change / 2
+            return value, ridge * change - (weights * slope).astype(np.float32) @ rows
 
         start, options = np.zeros(rows.shape[1]), {"maxiter": ITERATIONS}
         found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x

@@ -16,7 +16,9 @@ LEAST_Z = 1.645
 ALARM_GROWTH = 1.5
 ALARM_SLACK = 1.0
 """Reference false alarms may grow by half, plus this many per 1,000, as taste may differ."""
-MOST_LOST = 0.15
+MOST_LOST = 0.1
+FIRMNESS = (1, 3, 9)
+"""A candidate that strays too far on the reference set is fitted again, more firmly."""
 
 
 class Incumbent(NamedTuple):
@@ -38,11 +40,16 @@ class Trial:
 
 def run_trial(fitter: Fitter, lesson: Lesson, incumbent: Incumbent) -> Trial:
     """Cross-validate a candidate against the incumbent, both at the same reference recall."""
+    start = fitter.standing(np.zeros_like(incumbent.change))
+    for firmness in FIRMNESS:
+        change = fitter.fit(lesson, firmness)
+        if not (strays := _straying(start, after := fitter.standing(change))):
+            break
     held_out = np.empty(len(lesson.signs))
     folds = np.arange(len(held_out)) % FOLDS
     for fold in range(FOLDS):
-        held_out[folds == fold] = lesson.vectors[folds == fold] @ fitter.fit(lesson[folds != fold])
-    change = fitter.fit(lesson)
+        without = fitter.fit(lesson[folds != fold], firmness)
+        held_out[folds == fold] = lesson.vectors[folds == fold] @ without
 
     # Judged on labels that it has learned by heart, the incumbent could never be beaten.
     levelled = fitter.levelled(incumbent.change)
@@ -54,26 +61,30 @@ def run_trial(fitter: Fitter, lesson: Lesson, incumbent: Incumbent) -> Trial:
         lesson.weights @ (is_wrong & ~was_wrong),
     )
 
-    before, after = fitter.standing(levelled), fitter.standing(change)
+    before = fitter.standing(levelled)
     figures = Figures(
         labels=len(held_out),
         mistakes=(lesson.weights @ was_wrong, lesson.weights @ is_wrong),
         recall=(before.recall, after.recall),
         false_alarms=(before.false_alarms, after.false_alarms),
         lost=after.lost,
-        objection=_objection(fixed, broken, fitter.standing(np.zeros_like(change)), after),
+        objection=strays or _doubt(fixed, broken),
     )
     return Trial(change, held_out, figures)
 
 
-def _objection(fixed: float, broken: float, start: Standing, candidate: Standing) -> str | None:
-    """Say why not to promote. Limits follow the model before any fit, so slips never add up."""
-    if fixed <= broken:
-        return "it makes no fewer mistakes"
-    if fixed - broken < LEAST_Z * math.sqrt(fixed + broken):
-        return "its gain could be chance"
+def _straying(start: Standing, candidate: Standing) -> str | None:
+    """Hold a candidate to the model before any fit, so that small slips never add up."""
     if candidate.false_alarms > ALARM_GROWTH * start.false_alarms + ALARM_SLACK:
         return "it fires too often on ordinary chat"
     if candidate.lost > MOST_LOST:
         return "it loses too many of the reference set's hits"
+    return None
+
+
+def _doubt(fixed: float, broken: float) -> str | None:
+    if fixed <= broken:
+        return "it makes no fewer mistakes"
+    if fixed - broken < LEAST_Z * math.sqrt(fixed + broken):
+        return "its gain could be chance"
     return None
