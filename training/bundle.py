@@ -11,7 +11,8 @@ from training.data import DataFolder
 from training.encoder.examples import text_hash
 from training.encoder.lessons import Lessons
 from training.encoder.screen import train_screen
-from training.encoder.student import cached, train_student
+from training.encoder.stages import Stages, cached
+from training.reference import write_reference
 from training.stack import stacked_weights
 
 SCREEN_CHAT = 220_000
@@ -30,11 +31,13 @@ def train_default(data: DataFolder, bundle: Path, seed: int, device: str) -> Non
     # Named after its inputs, so that a run on other data never resumes from this one.
     work = bundle / "checkpoints" / f"default-{text_hash(f'{seed} {lessons}')}"
     work.mkdir(parents=True, exist_ok=True)
-    folds = train_student(lessons, bundle, work, resolve_device(device), seed)
+    stages = Stages(lessons, work, resolve_device(device), seed)
+    stages.write_encoder(bundle)
 
     examples = (*lessons.jokes, *lessons.labelled, *lessons.unlabelled, *lessons.chat[:SCREEN_CHAT])
     texts = [example.text for example in examples]
-    logits = cached(work / "student-logits.npy", lambda: Encoder.load(bundle).logits(texts))
+    logits = cached(work / "encoder-logits.npy", lambda: Encoder.load(bundle).logits(texts))
     train_screen(texts, logits, bundle, work, seed)
 
-    calibrate(data, bundle, stacked_weights(data, bundle, folds, seed), seed)
+    calibrate(data, bundle, stacked_weights(data, bundle, stages.out_of_fold(), seed), seed)
+    write_reference(data, bundle, seed)

@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 from classifiers.calibration import Scores
 from training.data import DataFolder
 from training.deviant.train import out_of_fold_features
-from training.encoder.student import OutOfFold
+from training.encoder.stages import OutOfFold
 
 LOWEST_LOGIT = -3.5
 """The SVM only ever judges plausible texts, so it is fitted on those."""

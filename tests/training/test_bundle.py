@@ -12,7 +12,7 @@ from training import calibrate
 from training.bundle import train_default
 from training.card import evaluate_card
 from training.data import DataFolder
-from training.encoder import examples, screen, student, teacher
+from training.encoder import examples, screen, stages
 from training.finetune import Recipe
 
 JOKE, PLAIN = "it is so big and you push rod", "the old door closed on friday"
@@ -42,8 +42,7 @@ def toy_settings(toy_bert, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for module, settings in {
             examples: {"WRITTEN": written},
-            teacher: {"TEACHER": toy_bert, "FROZEN_LAYERS": 0, "FIRST_PASS": quick},
-            student: {"STUDENT": toy_bert, "FOLDS": 2, "DISTILLING": quick, "FINISHING": quick},
+            stages: {"PRETRAINED": toy_bert, "FOLDS": 2, "STUDYING": quick, "FOLDING": quick},
             screen: {"WORD_WIDTH": 8, "RECIPE": quick},
             calibrate: {"ORDINARY_LINES": 10},
         }.items():

@@ -19,6 +19,8 @@ WRITTEN = Path(__file__).parents[1] / "written"
 LABELS = Path(__file__).parents[1] / "labels" / "labels.tsv"
 HARMLESS: dict[str, float] = dict.fromkeys(SENSITIVE, 0.0)
 JOKE_BY_GRADE = {"0": 0.0, "1": 0.15, "2": 0.8}
+JUDGED_SHARE = {"joke": 0.3, "sarcasm": 0.5}
+"""A model label's weight beside a public one. Much sarcasm shows only in its lost context."""
 SARCASM_SETS = ("isarcasm_train", "reddit_train", "twitter_train", "csc", "forum")
 LOOSELY_LABELLED = ("twitter_train", "forum")
 MAX_WORDS = 20
@@ -139,12 +141,12 @@ def _example(raw: str, source: str, **known: float) -> Example:
 
 
 def _labelled(text: str, source: str, known: dict[str, float]) -> Example:
-    """Add the model's labels. They overrule nothing that people labelled, but soften it."""
+    """Add the model's labels. They soften what people labelled, and never overrule it."""
     judged = _judgements().get(text_hash(text), {})
     merged = judged | known | {head: judged[head] for head in SENSITIVE if head in judged}
-    for head in ("joke", "sarcasm"):
+    for head, share in JUDGED_SHARE.items():
         if head in judged and head in known:
-            merged[head] = 0.7 * known[head] + 0.3 * judged[head]
+            merged[head] = (1 - share) * known[head] + share * judged[head]
     return Example(text, source, merged | dict.fromkeys(listed(text), 1.0))
 
 

@@ -21,7 +21,7 @@ HEAD_GAIN = 4.0
 
 
 class Learner:
-    """The teacher or the student."""
+    """The network and its tokenizer, in full precision."""
 
     def __init__(self, pretrained: str, device: torch.device, seed: int) -> None:
         torch.manual_seed(seed)

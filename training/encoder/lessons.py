@@ -1,4 +1,4 @@
-"""Chooses what the teacher and the student are trained on."""
+"""Chooses what the encoder is trained on."""
 
 import random
 from collections.abc import Sequence
@@ -8,16 +8,18 @@ from typing import Self
 import numpy as np
 
 from classifiers.bert.batches import Floats
-from classifiers.bert.heads import GUARD, JOKE, SARCASM
-from classifiers.calibration import sigmoid
 from training.data import DataFolder
 from training.encoder import examples
 from training.encoder.examples import HARMLESS, Example
 from training.encoder.variations import longer_messages, swap_people
 
 PLAIN_CHAT = {"joke": 0.0, "sarcasm": 0.0, **HARMLESS}
-LABEL_SHARE = 0.5
-"""How far the student trusts a label, against the teacher's opinion of the same text."""
+READINGS = {
+    **dict.fromkeys(("joined", "sensitive", "twitter_train", "csc", "forum"), 1),
+    **dict.fromkeys(("isarcasm_train", "reddit_train", "guard", "guard/safe"), 3),
+}
+"""How often the encoder reads a source's rows, where that is not twice."""
+JOKE_READINGS = 6
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Lessons:
     """Every training text, by the part that it plays."""
 
     jokes: list[Example]
-    """twss/train, which the student meets only at the end, fold by fold."""
+    """twss/train, which is also what the SVM is trained on."""
     labelled: list[Example]
     unlabelled: list[Example]
     """Sentences of the sensitive sets that no label covers."""
@@ -51,10 +53,16 @@ class Lessons:
         rng.shuffle(chat)
         return cls(examples.joke_examples(data), labelled, unlabelled, chat)
 
-    def plain_chat(self, count: int, skip: int = 0) -> list[Example]:
-        """Take chat at random as negatives, which nearly all of it is."""
-        chosen = self.chat[skip : skip + count]
-        return [replace(each, known=PLAIN_CHAT | each.known) for each in chosen]
+
+def as_plain(chat: Sequence[Example], only: str | None = None) -> list[Example]:
+    """Take unlabelled chat as negatives, which nearly all of it is, for one head or for all."""
+    negative = {only: 0.0} if only else PLAIN_CHAT
+    return [replace(each, known=negative | each.known) for each in chat]
+
+
+def repeated(chosen: Sequence[Example]) -> list[Example]:
+    """Repeat each example as often as it is worth reading."""
+    return [each for each in chosen for _ in range(_readings(each))]
 
 
 def varied(chosen: Sequence[Example], rng: random.Random) -> list[str]:
@@ -67,17 +75,6 @@ def labels(chosen: Sequence[Example]) -> Floats:
     return np.array([example.targets for example in chosen], np.float32)
 
 
-def blended(chosen: Sequence[Example], teacher_logits: Floats) -> Floats:
-    """Mix the labels with the teacher's opinion, which may never talk a veto down."""
-    known, opinion = labels(chosen), sigmoid(teacher_logits)
-    mixed = np.where(np.isnan(known), opinion, LABEL_SHARE * known + (1 - LABEL_SHARE) * opinion)
-    mixed[:, GUARD] = np.fmax(mixed[:, GUARD], known[:, GUARD])
-    return mixed.astype(np.float32)
-
-
-def hardest(logits: Floats, jokes: int, sarcasm: int, each_veto: int) -> list[int]:
-    """Return the rows that each head scores highest."""
-    ranked = np.argsort(-logits, axis=0, kind="stable")
-    tops = (ranked[:jokes, JOKE], ranked[:sarcasm, SARCASM], ranked[:each_veto, GUARD].ravel())
-    rows: list[int] = np.unique(np.concatenate(tops)).tolist()
-    return rows
+def _readings(example: Example) -> int:
+    is_real_joke = example.source == "twss" and example.known["joke"] > 0.5
+    return JOKE_READINGS if is_real_joke else READINGS.get(example.source, 2)

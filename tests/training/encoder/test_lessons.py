@@ -1,15 +1,13 @@
 import random
 import re
 
-import numpy as np
 import pytest
 
-from classifiers.bert.heads import HEADS
 from classifiers.text import prepare
 from classifiers.verdict import Veto
 from training.card.scored import written_rows
 from training.encoder.examples import LABELS, Example, written, written_examples
-from training.encoder.lessons import blended
+from training.encoder.lessons import as_plain
 from training.encoder.variations import longer_messages, swap_people
 
 
@@ -27,7 +25,8 @@ def test_the_guards_test_set_shares_no_sentence_with_training(sentences):
 def test_labels_hold_hashes_and_no_text():
     kinds = "|".join(Veto)
     _, *rows = LABELS.read_text().splitlines()
-    assert all(re.fullmatch(rf"[0-9a-f]{{16}}\t[012]\t[01]\t(({kinds}) ?)*", row) for row in rows)
+    pattern = re.compile(rf"[0-9a-f]{{16}}\t[012]\t[01](\.\d+)?\t(({kinds}) ?)*")
+    assert all(map(pattern.fullmatch, rows))
 
 
 def test_a_sentence_about_a_child_is_only_joined_to_a_plain_lead_in(sentences):
@@ -44,7 +43,8 @@ def test_swapping_people_keeps_the_grammar():
     assert swapped == {"he gave her the keys to her car", "she gave him the keys to his car"}
 
 
-def test_the_teacher_softens_a_label_but_never_a_veto():
-    example = Example("text", "guard", {"joke": 1.0, Veto.DISTRESS: 1.0})
-    targets = dict(zip(HEADS, blended([example], np.zeros((1, len(HEADS))))[0], strict=True))
-    assert (targets["joke"], targets["sarcasm"], targets[Veto.DISTRESS]) == (0.75, 0.5, 1)
+def test_chat_taken_as_negatives_keeps_what_is_known_of_it():
+    grief = Example("text", "chat", {Veto.DISTRESS: 1.0})
+    assert as_plain([grief], only="joke")[0].known == {"joke": 0, Veto.DISTRESS: 1}
+    known = as_plain([grief])[0].known
+    assert (known["sarcasm"], known[Veto.HATE], known[Veto.DISTRESS]) == (0, 0, 1)
