@@ -1,0 +1,58 @@
+"""Memory of `run` on both platforms, from its first start through a great deal of chat."""
+
+import random
+
+from benchmarks.traffic import chatter, main, megabytes
+from tests.bot.processes.process import UNPACED, BotProcess
+from tests.loopback import fake
+from training.tables import Table
+
+SERVERS_PER_SHARD = 2500
+CHANNELS_PER_SERVER = 10
+MEMBERS = 100_000
+BURST = 500
+SLACK_SHARE = 0.2
+READINGS = 5
+
+
+async def measure(folder, options):
+    async with fake("discord") as discord, fake("slack-socket") as slack:
+        for _ in range(options.servers - 1):
+            discord.add_server()
+        for server in discord.servers:
+            for _ in range(CHANNELS_PER_SERVER - 1):
+                discord.add_channel(server)
+        for _ in range(100):
+            slack.add_channel()
+        shards = {"shard_count": -(-options.servers // SERVERS_PER_SHARD)}
+        # A short cooldown fills the caches of cooldowns, and spares hardly any scoring.
+        pace = UNPACED | {"cooldown": 1}
+        async with BotProcess(folder, discord, slack, discord=shards, defaults=pace) as bot:
+            rows = [row async for row in readings(bot, chatter(options.data), options.messages)]
+    columns = ["Messages", "Scored", "Actions", "Resident MB", "Peak MB"]
+    return [Table("memory", f"Memory with {options.servers:,} servers", columns, rows)]
+
+
+async def readings(bot, texts, messages):
+    chance = random.Random(0)
+    crowds = [
+        (chat, [chat.add_member() for _ in range(MEMBERS // 2)], list(chat.channels.values()))
+        for chat in bot.chats
+    ]
+    for sent in range(0, messages + 1, BURST):
+        await bot.has_handled(sent)
+        if sent % (messages // READINGS) == 0:
+            actions = int(await bot.metric("twss_actions_total"))
+            scored = actions + await bot.handled(outcome="passed")
+            yield [sent, scored, actions, megabytes(bot, "VmRSS"), megabytes(bot, "VmHWM")]
+        for chat, members, _ in crowds:
+            while chat.posts:
+                await chat.react(chat.posts.pop(), "👍", chance.choice(members))
+            chat.messages.clear()
+        for _ in range(min(BURST, messages - sent)):
+            chat, members, channels = crowds[chance.random() < SLACK_SHARE]
+            await chat.say(next(texts), chance.choice(members), chance.choice(channels))
+
+
+if __name__ == "__main__":
+    main(measure, __doc__, needs_data=True, messages=500_000, servers=10_000)
