@@ -1,1 +1,1 @@
-"""Trains the bundled BERT encoder: teacher, student, screen and export."""
+"""Trains the bundled BERT encoder: its lessons, its stages, the screen and the export."""
