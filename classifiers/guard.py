@@ -24,4 +24,4 @@ def vetoes(reading: Reading, cutoffs: Mapping[Veto, float]) -> list[Veto | None]
                 logits[number, SENSITIVE.index(veto)] = _CERTAIN
     raised = logits > [cutoffs[veto] for veto in SENSITIVE]
     surest = np.where(raised, logits + _RANK, -np.inf).argmax(1).tolist()
-    return [SENSITIVE[at] if up else None for at, up in zip(surest, raised.any(1), strict=True)]
+    return [SENSITIVE[at] if raised[row, at] else None for row, at in enumerate(surest)]

@@ -37,7 +37,7 @@ PRESETS = {
     ),
     "base": Preset(
         "FacebookAI/roberta-base",
-        Recipe(epochs=2, batch_size=32, learning_rate=3e-5),
+        Recipe(epochs=1, batch_size=24, learning_rate=4e-5),
         title_case=True,
     ),
     "small": Preset(

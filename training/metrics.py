@@ -85,8 +85,8 @@ def accuracy(positives: Scores, negatives: Scores, threshold: float = 0.5) -> fl
 
 def precision(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the share of the rows above the threshold that are positive; 0 if there are none."""
-    found = np.sum(positives > threshold)
-    return float(found / max(1, found + np.sum(negatives > threshold)))
+    found, mistaken = (int(np.sum(scores > threshold)) for scores in (positives, negatives))
+    return found / max(1, found + mistaken)
 
 
 def recall(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:

@@ -124,7 +124,8 @@ class Fitter:
         )
 
     def _signed(self, lesson: Lesson) -> np.ndarray:
-        return (lesson.vectors * lesson.signs[:, None]).astype(np.float32) @ self._basis
+        signed = (lesson.vectors * lesson.signs[:, None]).astype(np.float32)
+        return np.asarray(signed @ self._basis)
 
     def _whitening(self, vectors: Scores) -> np.ndarray:
         """Return the matrix that centres vectors and evens out their directions."""

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
@@ -37,11 +37,14 @@ class Learned:
         try:
             arrays = safetensors.numpy.load(blob)
             notes = json.loads(arrays.pop(_NOTES).tobytes())
-            weights, held_out, examples = (
-                {Detector(name): value for name, value in part.items()}
-                for part in (arrays, notes["held_out"], notes["examples"])
+            weights, held_out, examples = map(
+                _by_detector, (arrays, notes["held_out"], notes["examples"])
             )
         except (SafetensorError, ValueError, KeyError):
             return None
         is_sound = all(np.isfinite(each).all() for each in weights.values())
         return cls(Taste(weights), held_out, examples) if is_sound else None
+
+
+def _by_detector(part: Mapping[str, Any]) -> dict[Detector, Any]:
+    return {Detector(name): value for name, value in part.items()}

@@ -56,10 +56,8 @@ def run_trial(fitter: Fitter, lesson: Lesson, incumbent: Incumbent) -> Trial:
     recalled = incumbent.held_out + levelled[-1] - incumbent.change[-1]
     moves = np.where(np.isnan(recalled), lesson.vectors @ levelled, recalled)
     was_wrong, is_wrong = (lesson.signs * (lesson.margins + by) <= 0 for by in (moves, held_out))
-    fixed, broken = (
-        lesson.weights @ (was_wrong & ~is_wrong),
-        lesson.weights @ (is_wrong & ~was_wrong),
-    )
+    fixed = float(lesson.weights @ (was_wrong & ~is_wrong))
+    broken = float(lesson.weights @ (is_wrong & ~was_wrong))
 
     before = fitter.standing(levelled)
     figures = Figures(

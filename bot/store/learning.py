@@ -94,7 +94,7 @@ class Learning:
             actions.c.kind.in_(SHOWN), actions.c.status != Status.FAILED
         )
         rows = (shown.filter_by(server=server) if server else shown).subquery()
-        query = select(*rows.c, func.count()).group_by(*rows.c)
+        query = select(rows.c.detector, rows.c.day, func.count()).group_by(*rows.c)
         async with self._database.read() as connection:
             counts = await connection.execute(query)
             return {(Detector(detector), day): count for detector, day, count in counts}

@@ -44,7 +44,7 @@ class Encoder:
 
     def tokenise(self, texts: Sequence[str]) -> list[Windows]:
         """Cut each text into overlapping windows."""
-        first, last = map(self.tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        first, last = self.tokenizer.encode("").ids
         encodings = self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)
         return [
             [

@@ -30,7 +30,7 @@ class MetaCost(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # type: ign
         self.n_estimators = n_estimators
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: Any) -> Self:
         """Relabel the training rows and fit one model to the new labels."""
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from classifiers.bert import files
 from classifiers.bert.int8 import Int8Embedding, Int8Linear
@@ -19,15 +20,15 @@ OPSET = 23
 def export_encoder(learner: Learner, sample: Sequence[str], folder: Path) -> None:
     """Write the encoder's files. The sample sets the range of each layer's input."""
     network = copy.deepcopy(learner.network).cpu().eval()
-    ranges = _input_ranges(network.body, lambda: _run_each(network, learner, sample))
+    body: PreTrainedModel = network.body
+    ranges = _input_ranges(body, lambda: _run_each(network, learner, sample))
     for name, (lowest, highest) in ranges.items():
-        layer = network.body.get_submodule(name)
-        network.body.set_submodule(name, Int8Linear(layer, lowest, highest))
-    network.body.set_input_embeddings(Int8Embedding(network.body.get_input_embeddings()))
-    network.body.set_attn_implementation("sdpa")
+        body.set_submodule(name, Int8Linear(body.get_submodule(name), lowest, highest))
+    body.set_input_embeddings(Int8Embedding(body.get_input_embeddings()))
+    body.set_attn_implementation("sdpa")
     folder.mkdir(parents=True, exist_ok=True)
     export_graph(network, ["logits", "meaning"], folder / files.ENCODER)
-    network.body.config.to_json_file(folder / files.CONFIG)
+    body.config.to_json_file(folder / files.CONFIG)
     learner.tokenizer.backend_tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
 
 
@@ -66,7 +67,7 @@ def _input_ranges(body: nn.Module, run: Callable[[], None]) -> dict[str, tuple[T
     ranges: dict[str, tuple[Tensor, Tensor]] = {}
     names = {layer: name for name, layer in body.named_modules() if isinstance(layer, nn.Linear)}
 
-    def widen(layer: nn.Module, inputs: tuple[Tensor]) -> None:
+    def widen(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
         low, high = inputs[0].flatten(0, -2).aminmax(dim=0)
         lowest, highest = ranges.get(names[layer], (low, high))
         ranges[names[layer]] = torch.minimum(low, lowest), torch.maximum(high, highest)

@@ -58,7 +58,7 @@ def train_screen(texts: Sequence[str], logits: Floats, bundle: Path, work: Path,
     def loss_of(rows: list[int]) -> Tensor:
         ids = pad_sequence([tokens[row] for row in rows], batch_first=True)
         errors = screen(ids, ids > 0).float() - wanted[rows]
-        return (errors.square() * weights[rows]).mean()
+        return torch.mean(errors.square() * weights[rows])
 
     checkpoint = work / "screen.pt"
     fit(screen, loss_of, list(map(len, tokens)), RECIPE, checkpoint=checkpoint, seed=seed)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from classifiers.bert.heads import SENSITIVE
 from classifiers.text import prepare
 from classifiers.verdict import Veto
-from training.encoder.examples import Example, written
+from training.encoder.examples import HARMLESS, Example, written
 
 _PAIRS = """he/she himself/herself he's/she's he'd/she'd he'll/she'll man/woman men/women
     husband/wife boyfriend/girlfriend brother/sister dad/mom father/mother uncle/aunt"""
@@ -55,7 +55,7 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
     neutral = [example.text for example in examples if example.source in ("sincere", "sarcastic")]
     joined = []
     for example in examples:
-        raised = {veto: 1.0 for veto in SENSITIVE if example.known.get(veto) == 1}
+        raised: dict[str, float] = {at: 1 for at in SENSITIVE if example.known.get(at) == 1}
         if example.source == "guard" and Veto.NOT_ENGLISH not in raised:
             # A sentence about a child is only ever joined to a plain lead-in.
             others = lead_ins if Veto.CHILDREN in raised else rng.choice([setups, setups, neutral])
@@ -65,6 +65,5 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
             joined.append(Example(". ".join(parts), "joined", {"joke": 0.0, **raised}))
         elif example.source == "setups" and rng.random() < 0.7:
             text = f"{rng.choice(rng.choice([lead_ins, neutral]))}. {example.text}"
-            harmless = {head: 0.0 for head in SENSITIVE if head not in raised}
-            joined.append(Example(text, "joined", {**harmless, **raised}))
+            joined.append(Example(text, "joined", HARMLESS | raised))
     return joined

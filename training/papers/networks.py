@@ -25,7 +25,9 @@ class _Pooled(nn.Module):
 
     def __init__(self, vectors: Tensor) -> None:
         super().__init__()
-        self.embedding = nn.Embedding(*vectors.shape, PADDING, _weight=vectors.clone())
+        self.embedding = nn.Embedding(
+            len(vectors), vectors.shape[1], PADDING, _weight=vectors.clone()
+        )
 
     def read(self, words: Tensor, lengths: Tensor) -> Tensor:
         raise NotImplementedError
