@@ -15,7 +15,7 @@ from training.encoder.stages import Stages, cached
 from training.reference import write_reference
 from training.stack import stacked_weights
 
-SCREEN_CHAT = 220_000
+SCREEN_CHAT = 180_000
 
 
 def has_deviant(bundle: Path) -> bool:

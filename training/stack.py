@@ -1,5 +1,6 @@
 """The SVM that decides on the joke, from DEviaNT's features and the encoder's logit."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +13,32 @@ from training.encoder.stages import OutOfFold
 
 LOWEST_LOGIT = -3.5
 """The SVM only ever judges plausible texts, so it is fitted on those."""
-REGULARISATION = 0.01
-ENCODER_EMPHASIS = 10.0
+REGULARISATION = 1e-4
+SOURCE_WEIGHTS = {"joke": 0.5, "twss": 0.375, "chat": 0.125}
+"""Chat counts least: it was picked for fooling the encoder, so it is unlike chat at large."""
+ENCODER_EMPHASIS = 100.0
 """Scaling the logit up frees its weight from the penalty, so only the paper's features shrink."""
 
 
 def stacked_weights(data: DataFolder, bundle: Path, folds: OutOfFold, seed: int) -> Scores:
     """Return one weight per column of `STACKED_FEATURES`. Both kinds of input are out of fold."""
     grades = np.array([example.known["joke"] for example in folds.examples])
+    sources = np.where(grades == 1, "joke", [example.source for example in folds.examples])
     # Only a row that is plainly one thing or the other is evidence.
-    is_joke = grades == 1
-    usable = np.flatnonzero((is_joke | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
+    usable = np.flatnonzero(((grades == 1) | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
     features = out_of_fold_features(data, bundle, [folds.examples[at].text for at in usable], seed)
     return fit_weights(
-        np.column_stack([features, folds.joke_logits[usable]]), is_joke[usable], seed
+        np.column_stack([features, folds.joke_logits[usable]]), sources[usable], seed
     )
 
 
-def fit_weights(rows: Scores, is_joke: np.ndarray, seed: int) -> Scores:
+def fit_weights(rows: Scores, sources: np.ndarray, seed: int) -> Scores:
     """Fit a linear SVM, and return its weights for unscaled rows."""
     spread = np.where(rows.std(0) > 0, rows.std(0), 1)
     spread[-1] /= ENCODER_EMPHASIS
-    svm = LinearSVC(C=REGULARISATION, class_weight="balanced", random_state=seed)
-    svm.fit((rows - rows.mean(0)) / spread, is_joke)
+    counts = Counter(sources)
+    row_weights = [len(rows) * SOURCE_WEIGHTS[source] / counts[source] for source in sources]
+    svm = LinearSVC(C=REGULARISATION, random_state=seed)
+    svm.fit((rows - rows.mean(0)) / spread, sources == "joke", row_weights)
     weights: Scores = svm.coef_[0] / spread
     return weights

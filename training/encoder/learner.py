@@ -57,6 +57,13 @@ class Learner:
         save_model(self.network, str(finished))
         checkpoint.unlink()
 
+    @torch.no_grad()
+    def average_in(self, others: Sequence["Learner"], share: float) -> None:
+        """Move each weight this share of the way to the mean of the others'."""
+        for name, weight in self.network.named_parameters():
+            theirs = torch.stack([other.network.get_parameter(name) for other in others])
+            weight.lerp_(theirs.mean(0), share)
+
     def logits(self, texts: Sequence[str], batch_size: int = 128) -> Floats:
         """Return one row of logits per text."""
         tokens = self.tokenizer(list(texts), truncation=True).input_ids

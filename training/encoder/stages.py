@@ -20,12 +20,19 @@ from training.finetune import Recipe
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 SCOUTING = Recipe(epochs=1, batch_size=48, learning_rate=2e-4)
 STUDYING = Recipe(epochs=1, batch_size=64, learning_rate=2e-4)
+REVISING = Recipe(epochs=1, batch_size=48, learning_rate=8e-5)
 FOLDING = Recipe(epochs=1, batch_size=48, learning_rate=1.5e-4)
 SCOUTED_SOURCES = ("setups", "near_misses", "noisy", "guard", "guard/safe", "sensitive", "chat")
-SCOUTING_CHAT, STUDYING_CHAT, MINED_CHAT = 5000, 16_000, 12_000
+PLAIN_CHAT = {"scout": slice(5000), "study": slice(5000, 21_000), "revise": slice(21_000, 24_000)}
+STUDIED_CHAT, REREAD_CHAT, REVISED_CHAT = 12_000, 70_000, 3000
 MINED_CHARS = 70
 """Longer messages seldom pass for a set-up, and their closing sentences are mined separately."""
+REVISED_SHARES = {"guard": 0.6, "guard/safe": 0.5, "joined": 0.5}
+REVISED_SHARE = 0.1
+"""Of each other source's readings, so that revising the guard forgets nothing."""
 FOLDS = 3
+FOLDS_SHARE = 0.3
+"""The folds' weights are averaged into the encoder's, which alone knows its jokes too well."""
 RANGE_SAMPLE = 1500
 
 
@@ -39,12 +46,18 @@ class OutOfFold:
 
 @dataclass(frozen=True)
 class Stages:
-    """A scout finds the chat that looks most like a joke, and the encoder then studies that too."""
+    """Each stage finds the chat that looks most like a joke, and the next learns from it."""
 
     lessons: Lessons
     work: Path
     device: torch.device
     seed: int
+
+    def write_encoder(self, bundle: Path) -> None:
+        """Run every stage, and write the result into the bundle."""
+        encoder = self.revise()
+        encoder.average_in([self._fold(fold) for fold in range(FOLDS)], FOLDS_SHARE)
+        self._export(encoder, bundle)
 
     def scout(self) -> Learner:
         """Learn jokes and the guard from everything but the SVM's training rows."""
@@ -53,43 +66,62 @@ class Stages:
             for each in self.lessons.labelled
             if each.source in SCOUTED_SOURCES and not _is_folded(each)
         ]
-        chosen += as_plain(self.lessons.chat[:SCOUTING_CHAT])
         return self._teach(Learner(PRETRAINED, self.device, self.seed), chosen, SCOUTING, "scout")
 
-    def mine(self) -> list[Example]:
-        """Return the unlabelled chat that the scout likes best, as negatives for the joke."""
-        short = [example for example in self.lessons.chat if len(example.text) <= MINED_CHARS]
+    def study(self) -> Learner:
+        """Train the scout further, on every lesson and on the chat that fooled it most."""
+        chosen = [*self._readings(), *as_plain(self._scouted()[:STUDIED_CHAT], only="joke")]
+        return self._teach(self.scout(), chosen, STUDYING, "study")
 
-        def score() -> Floats:
-            self._export(self.scout(), self.work / "scout")
-            return Encoder.load(self.work / "scout").logits([example.text for example in short])
-
-        ranked = np.argsort(-cached(self.work / "mined.npy", score)[:, JOKE], kind="stable")
-        return as_plain([short[row] for row in ranked[:MINED_CHAT]], only="joke")
-
-    def write_encoder(self, bundle: Path) -> None:
-        """Train the scout further on every lesson, and write it into the bundle."""
+    def revise(self) -> Learner:
+        """Go over the guard again, and over the chat that still fools the encoder."""
+        rng = random.Random(self.seed)
         chosen = [
-            *repeated([*self.lessons.jokes, *self.lessons.labelled]),
-            *self.mine(),
-            *as_plain(self.lessons.chat[SCOUTING_CHAT:][:STUDYING_CHAT]),
+            each
+            for each in self._readings()
+            if rng.random() < REVISED_SHARES.get(each.source, REVISED_SHARE)
         ]
-        self._export(self._teach(self.scout(), chosen, STUDYING, "encoder"), bundle)
+        fooling = self._ranked(self._scouted()[:REREAD_CHAT], self.study, "study")
+        chosen += as_plain(fooling[:REVISED_CHAT], only="joke")
+        return self._teach(self.study(), chosen, REVISING, "revise")
 
     def out_of_fold(self) -> OutOfFold:
         """Score each fold of the SVM's rows with a copy of the scout that learnt the others."""
-        examples = [*self.lessons.jokes, *filter(_is_folded, self.lessons.labelled)]
-        fold_of = np.array([int(text_hash(each.text)[:8], 16) % FOLDS for each in examples])
-        joke_logits = np.empty(len(examples), np.float32)
+        examples: list[Example] = []
+        logits = []
         for fold in range(FOLDS):
-            kept, left_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-            chosen = [examples[row] for row in kept]
-            chosen += [each for each in chosen if each.known["joke"] > 0.5]
-            learner = self._teach(self.scout(), chosen, FOLDING, f"fold-{fold}")
-            joke_logits[left_out] = learner.logits([examples[at].text for at in left_out])[:, JOKE]
-        return OutOfFold(examples, joke_logits)
+            left_out = [each for each in self._folded() if _fold_of(each) == fold]
+            examples += left_out
+            logits.append(self._fold(fold).logits([each.text for each in left_out])[:, JOKE])
+        return OutOfFold(examples, np.concatenate(logits))
+
+    def _fold(self, fold: int) -> Learner:
+        chosen = [each for each in self._folded() if _fold_of(each) != fold]
+        chosen += [each for each in chosen if each.known["joke"] > 0.5]
+        return self._teach(self.scout(), chosen, FOLDING, f"fold-{fold}")
+
+    def _folded(self) -> list[Example]:
+        return [*self.lessons.jokes, *filter(_is_folded, self.lessons.labelled)]
+
+    def _readings(self) -> list[Example]:
+        return repeated([*self.lessons.jokes, *self.lessons.labelled])
+
+    def _scouted(self) -> list[Example]:
+        short = [each for each in self.lessons.chat if len(each.text) <= MINED_CHARS]
+        return self._ranked(short, self.scout, "scout")
+
+    def _ranked(self, chat: list[Example], by: Callable[[], Learner], name: str) -> list[Example]:
+        """Sort chat by a stage's joke logit, highest first. Eight bits make that affordable."""
+
+        def score() -> Floats:
+            self._export(by(), self.work / name)
+            return Encoder.load(self.work / name).logits([each.text for each in chat])
+
+        logits = cached(self.work / f"{name}.npy", score)[:, JOKE]
+        return [chat[row] for row in np.argsort(-logits, kind="stable")]
 
     def _teach(self, learner: Learner, chosen: list[Example], recipe: Recipe, name: str) -> Learner:
+        chosen = [*chosen, *as_plain(self.lessons.chat[PLAIN_CHAT.get(name, slice(0))])]
         texts = varied(chosen, random.Random(self.seed))
         learner.learn(texts, labels(chosen), recipe, self.work / name)
         return learner
@@ -113,3 +145,7 @@ def cached(path: Path, compute: Callable[[], Floats]) -> Floats:
 def _is_folded(example: Example) -> bool:
     """Keep a third of the hardest chat for the folds, to be the SVM's chat negatives."""
     return example.source == "chat" and int(text_hash(example.text), 16) % 3 == 0
+
+
+def _fold_of(example: Example) -> int:
+    return int(text_hash(example.text)[:8], 16) % FOLDS

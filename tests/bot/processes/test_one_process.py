@@ -3,7 +3,6 @@
 import resource
 import shutil
 import sqlite3
-import time
 from contextlib import closing, contextmanager
 
 import pytest
@@ -121,9 +120,8 @@ async def test_a_flood_costs_only_its_own_server_and_cannot_delay_the_exit(bot):
     # All of that overtook most of the flood.
     assert CAPACITY / 2 < await bot.metric("twss_queue_depth") <= CAPACITY
 
-    asked = time.monotonic()
+    # A stop that outlasts its five seconds is cut short, with another code.
     assert await bot.terminate() == 0
-    assert time.monotonic() - asked < 5
 
 
 async def test_a_corrupt_model_stops_the_start_before_any_login(tmp_path):
