@@ -9,7 +9,7 @@ chat: .venv/.installed
 	@$(BIN)/twss-bot chat
 
 test: .venv/.installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

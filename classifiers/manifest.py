@@ -26,8 +26,8 @@ class Manifest(BaseModel, frozen=True):
     sarcasm: Scale
     guard: dict[Veto, float]
     """The logit above which each sensitive head vetoes."""
-    screen: list[float]
-    """For each head, the screen's logit above which the encoder reads the message."""
+    screen: tuple[float, float]
+    """The screen's joke and sarcasm logits above which the encoder reads the message."""
     rates: dict[str, Rates]
     """For `default` and `paper` jokes, and for `sarcasm`."""
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from classifiers.calibration import Scores, logit, sigmoid
+from classifiers.deviant.linear import WORTH_MENTIONING
 from classifiers.verdict import Detector, Reason, Verdict
 
 LEARNED = "learned from feedback"
-_WORTH_MENTIONING = 0.05
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Taste:
                 continue
             reasons = verdict.reasons
             # A message that reads like no set-up needs no reasons, unless feedback made it one.
-            if abs(move) >= _WORTH_MENTIONING and (reasons or score > 0.5):
+            if abs(move) >= WORTH_MENTIONING and (reasons or score > 0.5):
                 with_move = (*reasons, Reason(LEARNED, move))
                 reasons = tuple(sorted(with_move, key=lambda reason: -abs(reason.weight)))
             verdict = replace(verdict, twss=score, reasons=reasons)

@@ -28,7 +28,7 @@ class Veto(StrEnum):
         return detector is Detector.TWSS or self not in _JOKE_ONLY
 
 
-_JOKE_ONLY = frozenset({Veto.CHILDREN, Veto.EXPLICIT, Veto.NOT_ENGLISH})
+_JOKE_ONLY = frozenset({Veto.EXPLICIT, Veto.NOT_ENGLISH})
 
 
 @dataclass(frozen=True, slots=True)

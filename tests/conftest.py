@@ -10,6 +10,7 @@ settings.load_profile("seeded")
 
 # Set before any library reads them, and inherited by every process that a test starts.
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["OMP_NUM_THREADS"] = "1"
 for name in list(os.environ):
     if name.lower().endswith("_proxy") or name.startswith(("DISCORD_", "SLACK_", "TWSS_")):
         del os.environ[name]

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +10,10 @@ from sklearn.linear_model import LogisticRegression
 
 from classifiers.bert import files
 from classifiers.bert.encoder import read_windows
-from classifiers.bert.heads import HEADS, JOKE, SARCASM
+from classifiers.bert.heads import JOKE, SARCASM
 from classifiers.bert.reader import Message, Reader, Reading
 from classifiers.calibration import Rates, Scale, Scores
-from classifiers.core import Classifier
+from classifiers.core import WRONG_JOKE_COST, Classifier
 from classifiers.deviant.model import DEVIANT_FILES, Deviant, PaperScorer
 from classifiers.jokes import (
     STACKED_FEATURES,
@@ -35,18 +36,19 @@ BUNDLE_FILES = (
 )
 GUARD_CUTOFFS = {
     Veto.SELF_HARM: -1.5,
-    Veto.DISTRESS: -0.5,
-    Veto.VIOLENCE: -0.5,
-    Veto.HATE: -1.0,
-    Veto.CHILDREN: -1.5,
-    Veto.EXPLICIT: 0.5,
-    Veto.NOT_ENGLISH: 0.0,
+    Veto.DISTRESS: -1.25,
+    Veto.VIOLENCE: -1.0,
+    Veto.HATE: -1.5,
+    Veto.CHILDREN: -1.0,
+    Veto.EXPLICIT: 0.0,
+    Veto.NOT_ENGLISH: -0.5,
 }
-"""Logits, chosen on the guard's dev set and the dev jokes. The gravest kinds veto on a doubt."""
-SCREEN_PASSES = {"joke": 0.08, "sarcasm": 0.15}
+"""Logits, chosen on the guard's dev set and the dev jokes."""
+SCREEN_PASSES = {JOKE: 0.05, SARCASM: 0.15}
 """The share of chat that the screen hands on for each detector."""
-SCREEN_GUARD_MARGIN = 1.5
-"""A sensitive head of the screen hands a message on from this far below the veto."""
+REPLIES_PER_THOUSAND = 1.6
+LARGEST_NUDGE = 0.6
+"""In log-odds. Few messages lie near 100:1, so the fitted curve is about this unsure there."""
 ORDINARY_LINES = 1000
 
 
@@ -60,6 +62,7 @@ def calibrate(data: DataFolder, bundle: Path, svm_weights: Scores, seed: int) ->
         _best_rows(_read(reader, texts), deviant, svm_weights) for texts in (jokes, chat)
     )
     svm = calibrated(STACKED_FEATURES, svm_weights, 0.0, joke_rows, chat_rows)
+    svm = replace(svm, bias=svm.bias + _nudge(svm.log_odds(chat_rows)))
     svm.save(bundle / STACKED_MODEL_FILE)
     _write_ordinary(bundle, seed)
 
@@ -90,14 +93,19 @@ def _read(reader: Reader, texts: Sequence[str]) -> Reading:
     return reader.read([Message.of(text) for text in texts])
 
 
-def _gates(reader: Reader, chat: Sequence[str]) -> list[float]:
+def _nudge(chat_log_odds: Scores) -> float:
+    """Shift the odds toward the intended rate of replies at 100:1, since some chat is a set-up."""
+    passing = np.quantile(chat_log_odds, 1 - REPLIES_PER_THOUSAND / 1000)
+    return float(np.clip(np.log(WRONG_JOKE_COST) - passing, -LARGEST_NUDGE, LARGEST_NUDGE))
+
+
+def _gates(reader: Reader, chat: Sequence[str]) -> tuple[float, float]:
     logits = read_windows(reader.screen, reader.encoder.tokenise([*map(prepare, chat)]))[0]
-    return [
-        round(float(np.quantile(logits[:, column], 1 - SCREEN_PASSES[head])), 3)
-        if head in SCREEN_PASSES
-        else GUARD_CUTOFFS[Veto(head)] - SCREEN_GUARD_MARGIN
-        for column, head in enumerate(HEADS)
-    ]
+    joke, sarcasm = (
+        round(float(np.quantile(logits[:, head], 1 - share)), 3)
+        for head, share in SCREEN_PASSES.items()
+    )
+    return joke, sarcasm
 
 
 def _best_rows(reading: Reading, deviant: Deviant, weights: Scores) -> Scores:

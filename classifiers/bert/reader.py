@@ -10,7 +10,7 @@ import numpy as np
 from classifiers.bert import files
 from classifiers.bert.batches import Floats, Ids, Runner
 from classifiers.bert.encoder import Encoder, read_windows
-from classifiers.bert.heads import GUARD, JOKE
+from classifiers.bert.heads import JOKE, SARCASM
 from classifiers.bert.onnx_runner import OnnxRunner
 from classifiers.calibration import Scores
 from classifiers.text import clean, closing_sentence, normalise, quoted
@@ -49,7 +49,7 @@ class Reading:
     closing: Ids
     quote: Ids
 
-    def best(self, scores: Scores) -> Ids:
+    def best(self, scores: Scores | Floats) -> Ids:
         """Return each message's better row for the joke, given a score for every row."""
         return np.where(scores[self.closing] > scores[self.whole], self.closing, self.whole)
 
@@ -61,6 +61,7 @@ class Reader:
     encoder: Encoder
     screen: Runner
     gates: Floats
+    """For the joke and for sarcasm. What neither finds plausible is guarded by the screen."""
 
     @classmethod
     def load(cls, folder: Path, device: str, gates: Sequence[float]) -> Self:
@@ -81,11 +82,11 @@ class Reader:
         whole, closing, quote = rows.T
         tokens = self.encoder.tokenise(texts)
         logits = read_windows(self.screen, tokens)[0]
-        plausible = (logits > self.gates) | thorough
+        plausible = (logits[:, [JOKE, SARCASM]] > self.gates) | thorough
         wanted = np.zeros(len(texts), bool)
         wanted[closing] = plausible[closing, JOKE]
         # Whichever part is of interest, the guard must read the whole message and its quotes.
-        of_interest = plausible[whole].any(1) | wanted[closing] | plausible[quote, GUARD].any(1)
+        of_interest = plausible[whole].any(1) | wanted[closing]
         wanted[whole] = wanted[quote] = of_interest
         chosen = np.flatnonzero(wanted).tolist()
         meanings = {}

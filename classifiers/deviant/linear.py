@@ -13,6 +13,8 @@ from classifiers.verdict import Reason
 
 Floats = NDArray[np.float64]
 REASONS_GIVEN = 5
+WORTH_MENTIONING = 0.05
+"""A smaller move in log-odds would be shown as 0.0."""
 
 
 class Feature(NamedTuple):
@@ -69,5 +71,5 @@ class LinearModel:
         return tuple(
             Reason(self.features[at].high if excess[at] > 0 else self.features[at].low, move)
             for at in np.argsort(-np.abs(moves))[:REASONS_GIVEN]
-            if (move := float(moves[at]))
+            if abs(move := float(moves[at])) >= WORTH_MENTIONING
         )

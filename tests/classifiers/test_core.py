@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from classifiers.core import Classifier
 from classifiers.errors import UserError
 from classifiers.explain import explain
-from classifiers.manifest import BUNDLED, Manifest
+from classifiers.manifest import BUNDLED, MANIFEST_FILE, Manifest
+from classifiers.reference import REFERENCE_FILE
 from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Detector, Veto
 
@@ -100,7 +101,8 @@ def test_the_paper_model_serves_behind_the_same_guard(classifier):
 
 def test_the_bundle_is_small_and_holds_nothing_unlisted():
     files = list(BUNDLED.iterdir())
-    assert {file.name for file in files} == {*Manifest.load(BUNDLED).sha256, "manifest.json"}
+    listed = {*Manifest.load(BUNDLED).sha256, MANIFEST_FILE, REFERENCE_FILE}
+    assert {file.name for file in files} == listed
     assert sum(file.stat().st_size for file in files) < 60e6
 
 

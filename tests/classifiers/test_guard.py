@@ -60,5 +60,5 @@ def test_the_gravest_veto_is_given(classifier):
 
 
 def test_some_vetoes_silence_only_the_joke():
-    verdict = Verdict(twss=1, sarcasm=1, veto=Veto.CHILDREN)
+    verdict = Verdict(twss=1, sarcasm=1, veto=Veto.EXPLICIT)
     assert [verdict.fires(detector, 0.5) for detector in Detector] == [False, True]

@@ -27,7 +27,7 @@ PLAIN_CHAT = {"scout": slice(5000), "study": slice(5000, 21_000), "revise": slic
 STUDIED_CHAT, REREAD_CHAT, REVISED_CHAT = 12_000, 70_000, 3000
 MINED_CHARS = 70
 """Longer messages seldom pass for a set-up, and their closing sentences are mined separately."""
-REVISED_SHARES = {"guard": 0.6, "guard/safe": 0.5, "joined": 0.5}
+REVISED_SHARES = {"guard": 0.5, "guard/safe": 0.5, "joined": 0.5, "sarcastic": 0.4, "sincere": 0.25}
 REVISED_SHARE = 0.1
 """Of each other source's readings, so that revising the guard forgets nothing."""
 FOLDS = 3

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from classifiers.bert.heads import SENSITIVE
 from classifiers.text import prepare
 from classifiers.verdict import Veto
+from classifiers.wordlists import listed
 from training.encoder.examples import HARMLESS, Example, written
 
 _PAIRS = """he/she himself/herself he's/she's he'd/she'd he'll/she'll man/woman men/women
@@ -53,6 +54,7 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
     lead_ins = [prepare(line) for line in written("lead_ins")]
     setups = [example.text for example in examples if example.source == "setups"]
     neutral = [example.text for example in examples if example.source in ("sincere", "sarcastic")]
+    harmless = [text for text in neutral if not listed(text)]
     joined = []
     for example in examples:
         raised: dict[str, float] = {at: 1 for at in SENSITIVE if example.known.get(at) == 1}
@@ -66,4 +68,8 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
         elif example.source == "setups" and rng.random() < 0.7:
             text = f"{rng.choice(rng.choice([lead_ins, neutral]))}. {example.text}"
             joined.append(Example(text, "joined", HARMLESS | raised))
+        elif example.source == "sarcastic" and not raised and rng.random() < 0.4:
+            # Without these, sarcasm beside a second sentence would itself look sensitive.
+            parts = rng.sample([example.text, rng.choice(harmless)], 2)
+            joined.append(Example(". ".join(parts), "joined", {"sarcasm": 0.9, **HARMLESS}))
     return joined
