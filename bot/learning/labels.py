@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from bot.store.learning import Poll
 
@@ -17,6 +18,8 @@ ACQUAINTANCE = 5
 MEMBERS_COMPARED = 150
 
 _ALONE = "terminal:"
+
+Circles = dict[str, set[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,23 +64,34 @@ def _voices(polls: Sequence[Poll]) -> dict[str, float]:
 
 def _contrarians(polls: Sequence[Poll], members: Sequence[str]) -> list[str]:
     """Find members who mostly vote against most others. Each other counts once, however busy."""
+    allies, opponents = _relations(polls, members)
+    left = set(members)
+
+    def isolation(member: str) -> int:
+        against = len(opponents[member] & left)
+        return against - MAJORITY * len(allies[member] & left) if against >= QUORUM else 0
+
+    # The most isolated go first, since a clique makes each of its victims look contrary too.
+    while left and (most := max(map(isolation, left))) > 0:
+        left -= {member for member in left if isolation(member) == most}
+    return [member for member in members if member not in left]
+
+
+def _relations(polls: Sequence[Poll], members: Sequence[str]) -> tuple[Circles, Circles]:
+    """Return whom each member mostly votes with, and whom against."""
     sides: dict[str, dict[int, set[int]]] = {member: defaultdict(set) for member in members}
     for number, poll in enumerate(polls):
         for member in poll.votes.keys() & sides.keys():
             sides[member][poll.votes[member]].add(number)
     bits = {member: (_bits(side[1]), _bits(side[-1])) for member, side in sides.items()}
-    found = []
-    for member, (up, down) in bits.items():
-        allies = opponents = 0
-        for other, (their_up, their_down) in bits.items():
-            same = (up & their_up | down & their_down).bit_count()
-            opposite = (up & their_down | down & their_up).bit_count()
-            if other != member and same + opposite >= ACQUAINTANCE:
-                allies += same > opposite
-                opponents += opposite > same
-        if opponents >= QUORUM and opponents > MAJORITY * allies:
-            found.append(member)
-    return found
+    allies: Circles = defaultdict(set)
+    opponents: Circles = defaultdict(set)
+    for (member, (up, down)), (other, (their_up, their_down)) in permutations(bits.items(), 2):
+        same = (up & their_up | down & their_down).bit_count()
+        opposite = (up & their_down | down & their_up).bit_count()
+        if same + opposite >= ACQUAINTANCE and same != opposite:
+            (allies if same > opposite else opponents)[member].add(other)
+    return allies, opponents
 
 
 def _bits(numbers: set[int]) -> int:

@@ -1,5 +1,8 @@
 """How well the bot hears sarcasm in conversation."""
 
+import numpy as np
+
+from classifiers.calibration import Scores
 from classifiers.verdict import Detector
 from training import metrics
 from training.card.scored import Scorer, share
@@ -18,8 +21,15 @@ def sarcasm_table(scorer: Scorer) -> Table:
         scores = sarcastic.scores(SARCASM), sincere.scores(SARCASM)
         found, mistaken = scorer.fires(sarcastic, SARCASM), scorer.fires(sincere, SARCASM)
         right = [True] * int(found.sum()) + [False] * int(mistaken.sum())
-        measures = (metrics.auc, metrics.f1, metrics.macro_f1)
-        estimates = [scorer.estimate(measure, *scores) for measure in measures]
-        rows.append([title, *estimates, share(right), share(found)])
+        unguarded = (
+            np.array([each.sarcasm for each in it.verdicts]) for it in (sarcastic, sincere)
+        )
+        rows.append([title, *_measures(scorer, *scores), share(right), share(found)])
+        rows.append(["– vetoes ignored", *_measures(scorer, *unguarded), None, None])
     columns = ["Test set", "AUC", "F1 at 0.5", "Macro-F1 at 0.5", "🙃 precision", "🙃 recall"]
     return Table("card-sarcasm", "Sarcasm", columns, rows)
+
+
+def _measures(scorer: Scorer, sarcastic: Scores, sincere: Scores) -> list[Cell]:
+    measures = (metrics.auc, metrics.f1, metrics.macro_f1)
+    return [scorer.estimate(measure, sarcastic, sincere) for measure in measures]

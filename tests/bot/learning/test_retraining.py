@@ -68,7 +68,10 @@ async def test_a_server_builds_on_the_operator_and_each_rolls_back_alone(chat):
     assert (f"{chat.classifier.version}+{shared}", own) in editions
     await chat.store.learning.roll_back("*")
     await chat.engine.runtime.states.refresh()
-    assert not await chat.replies_to(NEW_OFFICE) and await chat.replies_to(NEW_GARDEN)
+    assert not await chat.replies_to(NEW_OFFICE)
+    assert [row.id for row in await chat.rows("models") if row.status == "active"] == [own]
+    await retrain(chat)
+    assert await chat.replies_to(GARDEN[0])
 
 
 async def test_sarcasm_learns_too_and_leaves_the_jokes_as_they_were(chat):
