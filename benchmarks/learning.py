@@ -133,8 +133,8 @@ def tabulate(runs: dict[str, list[list[Point]]]) -> list[Table]:
                 f"{mean(falls):.0f}% ({min(falls):.0f} to {max(falls):.0f})",
                 f"{mean(recalls):+.1f} ({min(recalls):+.1f} to {max(recalls):+.1f})",
                 f"{len(promoted)} of {len(steps)}",
-                sum(new.mistakes > first.mistakes for first, _, new in promoted),
-                sum(new.mistakes > old.mistakes for _, old, new in promoted),
+                sum(bool(new.mistakes > first.mistakes) for first, _, new in promoted),
+                sum(bool(new.mistakes > old.mistakes) for _, old, new in promoted),
             ]
         )
     by_labels = ["Labels", "Unwanted replies per 1,000", "All mistakes per 1,000"]

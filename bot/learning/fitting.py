@@ -9,18 +9,18 @@ from classifiers.calibration import Scores, sigmoid
 from classifiers.reference import CHAT, Reference, column
 from classifiers.verdict import Detector
 
-MARGIN = 2.0
+MARGIN = 3.0
 """How far, in log-odds, a label asks to be on its side of the threshold."""
 BEND = 2.0
 """Past this shortfall the loss grows only linearly, which bounds the pull of a wrong label."""
-RIDGE = 5.0
+RIDGE = 1.0
 DRIFT = 0.5
 """An anchor may use up this share of what it has to spare beyond the margin, at no cost."""
-SHRINKAGE = 0.3
+SHRINKAGE = 4.0
 """Whitening lets the fit use the encoder's faint directions, such as topic. This limits it."""
 FEATURE_SCALE = 0.3
 POSITIVES_WEIGHT = 100.0
-CHAT_WEIGHT = 3000.0
+CHAT_WEIGHT = 2000.0
 """Each kind of anchor weighs as much as this many labels."""
 MOST_LABELS = 300
 """However many labels there are, together they weigh no more than this."""
