@@ -31,7 +31,7 @@ async def capacity(bot, chat, texts, burst):
 async def flood(bot, chat, texts, burst, seconds):
     reached = await capacity(bot, chat, texts, burst)
     quiet = itertools.cycle(server.channels[0] for server in chat.servers[1:])
-    reply, jokes, commands = chat.posts[0], [], []
+    reply, jokes, commands = await chat.reply_to(await chat.say(JOKE)), [], []
 
     async def test_a_sentence():
         if "Joke: yes" not in (await chat.command(f"/twss test {JOKE}")).text:

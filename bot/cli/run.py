@@ -1,5 +1,6 @@
 """`twss-bot run`."""
 
+import gc
 import os
 import threading
 
@@ -23,4 +24,7 @@ def run(config: ConfigOption = None) -> None:
     # Whatever was committed is safe, so a stuck connection or batch is not worth waiting for.
     last_resort = threading.Timer(EXIT_SECONDS, os._exit, [1])
     last_resort.daemon = True
-    asyncio.run(serve(settings, load_classifier(settings), platforms, last_resort.start))
+    classifier = load_classifier(settings)
+    # Otherwise each full collection walks all that torch imported, and stalls the event loop.
+    gc.freeze()
+    asyncio.run(serve(settings, classifier, platforms, last_resort.start))

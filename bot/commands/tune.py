@@ -8,7 +8,6 @@ from bot.commands.context import DETECTOR, Context
 from bot.commands.declaration import Option, subcommand
 from bot.learning import tuning
 from bot.learning.labels import QUORUM, Label, labels_of
-from bot.store.actions import MAX_TALLIED
 from classifiers.verdict import Detector
 
 
@@ -83,7 +82,7 @@ async def tune(
 
 async def _labels(context: Context, detector: Detector) -> tuple[list[Label], int]:
     """Return the labels on what the model in use has scored, and how many others there are."""
-    polls = await context.runtime.store.learning.polls(context.server, MAX_TALLIED)
+    polls = await context.runtime.store.learning.polls(context.server, tuning.MAX_POLLS)
     labels = tuning.on_actions(await asyncio.to_thread(labels_of, polls), detector)
     _, edition = await context.runtime.taught(context.state)
     current = [label for label in labels if label.poll.action.edition == edition]

@@ -86,9 +86,9 @@ class Fitter:
         taught = (
             self._signed(lesson),
             MARGIN - lesson.signs * lesson.margins,
-            lesson.weights / growth,
+            lesson.weights / growth / firmness,
         )
-        ridge = firmness * RIDGE / growth
+        ridge = RIDGE / growth
         rows, needs, weights = map(np.concatenate, zip(taught, *self._anchors, strict=True))
 
         def loss(change: Scores) -> tuple[float, Scores]:

@@ -10,6 +10,7 @@ from classifiers.verdict import Detector
 
 DEFAULT_APPROVAL = 0.8
 MIN_LABELS = 20
+MAX_POLLS = 800
 MIN_KEPT = 10
 """A threshold is only proposed if this many labels vouch for it."""
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Integer, Row, cast, delete, func, select
+from sqlalchemy import Integer, Row, cast, delete, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.policy import DAY, SHOWN
-from bot.store.actions import to_action
+from bot.store.actions import MAX_TALLIED, to_action
 from bot.store.database import Database
 from bot.store.records import Action, ModelStatus, Status
 from bot.store.schema import actions, models, servers, texts, votes
@@ -65,9 +65,11 @@ class Learning:
         return [only] if only else found
 
     async def polls(self, server: str, latest: int | None = None) -> list[Poll]:
-        """Return the votes on a server's actions, or on only its latest ones, oldest first."""
-        own = select(actions).filter_by(server=server)
-        recent = own.order_by(actions.c.created_at.desc()).limit(latest).subquery()
+        """Return the votes on a server's actions, or only its `latest` polls, oldest first."""
+        own = select(actions).filter_by(server=server).order_by(actions.c.created_at.desc())
+        searched = own.limit(latest and MAX_TALLIED).subquery()
+        voted = select(searched).where(exists().where(votes.c.action == searched.c.id))
+        recent = voted.order_by(searched.c.created_at.desc()).limit(latest).subquery()
         cast_votes: dict[int, dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
         async with self._database.read() as connection:
             query = select(votes).join(recent, recent.c.id == votes.c.action)
