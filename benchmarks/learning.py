@@ -174,7 +174,7 @@ def main(
     data: Path = typer.Option(),  # noqa: B008
     out: Path = Path("out"),
     docs: Path | None = None,
-    seeds: int = 5,
+    seeds: int = 3,
     split: str = "test",
 ) -> None:
     """Run each community once for each seed. Develop with `--split dev`."""

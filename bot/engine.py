@@ -111,9 +111,12 @@ class PlatformInbox:
         self._courier = Courier(runtime, platform, engine.ballot)
         self._responder = Responder(runtime, self._courier)
         self._teller = Teller(runtime, platform, self._courier, engine.ballot)
+        self._shed = runtime.metrics.messages.labels(platform.name, Silence.LATE)
 
     async def handle(self, event: Event) -> None:
         """Take an event to its end."""
+        if isinstance(event, Message) and self.sheds(event.place.server, event.text):
+            return
         if self._engine.pending >= MAX_PENDING_EVENTS:
             self._runtime.metrics.errors.labels("overload").inc()
             return
@@ -129,6 +132,13 @@ class PlatformInbox:
                     await self._greet(self._key(event.place.server), event)
                 case Removed():
                     await self._erase(self._key(event.server))
+
+    def sheds(self, server: str, text: str) -> bool:
+        """Drop a message of a flood at the least cost, unless it is a vote."""
+        if not self._runtime.scorer.is_flooded_by(self._key(server)) or is_call_out(text):
+            return False
+        self._shed.inc()
+        return True
 
     async def answer(self, request: Command | Flag) -> str:
         """Return the private answer to a command or a message action."""

@@ -135,6 +135,9 @@ class Inbox(Protocol):
         Call it concurrently, in the order of arrival. Redeliveries are harmless.
         """
 
+    def sheds(self, server: str, text: str) -> bool:
+        """Drop a message of a flood, and say so. `handle` asks too; ask first to save parsing."""
+
     async def answer(self, request: Command | Flag) -> str:
         """Return the private answer: under 2,000 characters, already in the platform's markup."""
 

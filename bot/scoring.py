@@ -100,9 +100,17 @@ class Scorer:
         finally:
             self.thread.shutdown(wait=False, cancel_futures=True)
 
+    def is_flooded_by(self, server: str) -> bool:
+        """Say whether a server should send no more. Room is left for a burst on its way in."""
+        return self._fills(server, self._capacity * 3 // 4)
+
+    def _fills(self, server: str, depth: int) -> bool:
+        """Say whether the queue is this deep, and the server has its share of that or more."""
+        return min(self.depth, len(self._lanes.get(server, ())) * len(self._lanes)) >= depth
+
     def _shed(self, server: str) -> None:
         """Drop the oldest message of a server that has its share of the queue or more."""
-        if len(self._lanes[server]) * len(self._lanes) < self._capacity:
+        if not self._fills(server, self._capacity):
             server = max(self._lanes, key=lambda name: len(self._lanes[name]))
         self._take(server).finish(None)
 

@@ -88,7 +88,7 @@ class Fitter:
             MARGIN - lesson.signs * lesson.margins,
             lesson.weights / growth / firmness,
         )
-        ridge = RIDGE / growth
+        ridge = firmness * RIDGE / growth**0.5
         rows, needs, weights = map(np.concatenate, zip(taught, *self._anchors, strict=True))
 
         def loss(change: Scores) -> tuple[float, Scores]:

@@ -2,7 +2,7 @@ import asyncio
 import threading
 from collections import Counter
 
-from bot.scoring import BATCH, BATCH_CHARS, Scorer
+from bot.scoring import BATCH, BATCH_CHARS, CAPACITY, Scorer
 from bot.service import running
 from tests.bot.stand_ins import JOKE, ScriptedClassifier
 
@@ -69,3 +69,16 @@ async def test_a_message_that_breaks_the_classifier_costs_only_itself():
     scorer = Scorer(Watched())
     bad, good = await score_all(scorer, *(scorer.score("s", t, 60) for t in ("poison", JOKE)))
     assert (bad, good.twss) == (None, 0.999)
+
+
+async def test_a_flood_is_turned_away_early_but_not_its_votes_or_other_servers(chat):
+    scorer = chat.engine.runtime.scorer
+    scorer.thread.submit((gate := threading.Event()).wait)
+    assert not chat.inbox.sheds("s1", JOKE)
+    flood = asyncio.gather(*(scorer.score("slack:s1", JOKE, 60) for _ in range(CAPACITY)))
+    await asyncio.sleep(0)
+    asked = [("s1", JOKE), ("s1", "that's what she said"), ("s2", JOKE)]
+    shed = [chat.inbox.sheds(*each) for each in asked]
+    gate.set()
+    await flood
+    assert shed == [True, False, False]
