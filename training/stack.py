@@ -23,9 +23,10 @@ ENCODER_EMPHASIS = 100.0
 def stacked_weights(data: DataFolder, bundle: Path, folds: OutOfFold, seed: int) -> Scores:
     """Return one weight per column of `STACKED_FEATURES`. Both kinds of input are out of fold."""
     grades = np.array([example.known["joke"] for example in folds.examples])
-    sources = np.where(grades == 1, "joke", [example.source for example in folds.examples])
+    is_joke = grades == 1
+    sources = np.where(is_joke, "joke", [example.source for example in folds.examples])
     # Only a row that is plainly one thing or the other is evidence.
-    usable = np.flatnonzero(((grades == 1) | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
+    usable = np.flatnonzero((is_joke | (grades < 0.2)) & (folds.joke_logits > LOWEST_LOGIT))
     features = out_of_fold_features(data, bundle, [folds.examples[at].text for at in usable], seed)
     return fit_weights(
         np.column_stack([features, folds.joke_logits[usable]]), sources[usable], seed

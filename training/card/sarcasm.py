@@ -1,7 +1,5 @@
 """How well the bot hears sarcasm in conversation."""
 
-import numpy as np
-
 from classifiers.calibration import Scores
 from classifiers.verdict import Detector
 from training import metrics
@@ -21,9 +19,7 @@ def sarcasm_table(scorer: Scorer) -> Table:
         scores = sarcastic.scores(SARCASM), sincere.scores(SARCASM)
         found, mistaken = scorer.fires(sarcastic, SARCASM), scorer.fires(sincere, SARCASM)
         right = [True] * int(found.sum()) + [False] * int(mistaken.sum())
-        unguarded = (
-            np.array([each.sarcasm for each in it.verdicts]) for it in (sarcastic, sincere)
-        )
+        unguarded = sarcastic.unguarded(SARCASM), sincere.unguarded(SARCASM)
         rows.append([title, *_measures(scorer, *scores), share(right), share(found)])
         rows.append(["– vetoes ignored", *_measures(scorer, *unguarded), None, None])
     columns = ["Test set", "AUC", "F1 at 0.5", "Macro-F1 at 0.5", "🙃 precision", "🙃 recall"]

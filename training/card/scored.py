@@ -38,6 +38,10 @@ class Scored:
         """Return the scores, with zero for a veto: a vetoed joke counts as missed."""
         return np.array([verdict.allowed_score(detector) for verdict in self.verdicts])
 
+    def unguarded(self, detector: Detector) -> Scores:
+        """Return the scores, whatever the guard says."""
+        return np.array([verdict.score(detector) for verdict in self.verdicts])
+
 
 @dataclass(frozen=True)
 class Scorer:

@@ -47,7 +47,7 @@ def _spread(scorer: Scorer, versions: list[Scored]) -> list[Cell]:
     """Compare every version with the first: the mean move of each score, and changed actions."""
     cells: list[Cell] = []
     for detector in Detector:
-        scores = np.array([[each.score(detector) for each in one.verdicts] for one in versions])
+        scores = np.array([one.unguarded(detector) for one in versions])
         cells.append(float(np.abs(scores[1:] - scores[0]).mean()))
     fired = np.array([[scorer.fires(one, detector) for detector in Detector] for one in versions])
     return [*cells, share((fired[1:] != fired[0]).any(axis=1))]
