@@ -19,8 +19,8 @@ from matplotlib.figure import Figure
 from benchmarks.learning_community import Line, Sort, Talk
 from bot.learning.labels import labels_of
 from bot.learning.retraining import Retrainer
+from classifiers.adaptation.adjustment import Adjustment
 from classifiers.core import Classifier
-from classifiers.taste import Taste
 from classifiers.verdict import Detector
 from tests.bot.community import Community
 from training.data import DataFolder
@@ -50,16 +50,16 @@ class Point(NamedTuple):
 
 
 class Exam:
-    """Unseen messages, read once and scored under each taste as `classify` would."""
+    """Unseen messages, read once and scored under each adjustment as `classify` would."""
 
     def __init__(self, classifier: Classifier, lines: Sequence[Line], jokes: Sequence[str]) -> None:
         self._lines = lines
         self._read = classifier.examine([*(line.text for line in lines), *jokes])
         self._threshold = classifier.default_threshold(Detector.TWSS)
 
-    def sit(self, taste: Taste | None) -> Point:
+    def sit(self, adjustment: Adjustment | None) -> Point:
         """Measure one model."""
-        verdicts = map(taste.revise, *self._read) if taste else self._read[0]
+        verdicts = map(adjustment.revise, *self._read) if adjustment else self._read[0]
         fires = [verdict.fires(Detector.TWSS, self._threshold) for verdict in verdicts]
         fired, on_jokes = np.split(np.array(fires), [len(self._lines)])
         wanted = np.array([line.wanted for line in self._lines])
@@ -75,7 +75,7 @@ class Exam:
 async def converse(chat: Community, line: Line, backward: int, chance: random.Random) -> bool:
     """Post a line, and let two to six members judge the bot; say whether anyone did.
 
-    The `backward` members see every line, and always vote against the community's taste.
+    The `backward` members see every line, and always vote against the community's adjustment.
     """
     message = await chat.say(line.text, chance.choice(MEMBERS))
     onlookers = chance.sample(MEMBERS[backward:], chance.randint(2, 6))
@@ -110,8 +110,8 @@ async def simulate(
                             pass
                     labelled = len(labels_of(await chat.store.learning.polls(SERVER)))
                 await retrainer.on_schedule()
-                taste, _ = await runtime.taught(await runtime.states.reload(SERVER))
-                points.append(exam.sit(taste))
+                adjustment, _ = await runtime.taught(await runtime.states.reload(SERVER))
+                points.append(exam.sit(adjustment))
     return points
 
 

@@ -20,7 +20,7 @@ from bot.scoring import Judge, Scorer
 from bot.settings import ServerState, Settings
 from bot.store import Store, StoreError
 from bot.store.records import Action, Edition, Status
-from classifiers.taste import Taste
+from classifiers.adaptation.adjustment import Adjustment
 from classifiers.verdict import Detector, Reason, Verdict
 
 T = TypeVar("T")
@@ -69,22 +69,22 @@ class Runtime:
         """Return the score that a detector must beat."""
         return self._cutoff(detector, settings.threshold(detector))
 
-    async def taught(self, state: ServerState) -> tuple[Taste | None, Edition]:
+    async def taught(self, state: ServerState) -> tuple[Adjustment | None, Edition]:
         """Return what the operator and a server have taught the bot, as far as it can be used."""
-        taste, edition = None, Edition(self.model_version, None)
+        adjustment, edition = None, Edition(self.model_version, None)
         for model in filter(None, (state.shared_model, state.model)):
-            if layer := await self.shelf.taste_of(model):
-                beneath = f"+{edition.learned_model}" if taste else ""
-                taste = taste + layer if taste else layer
+            if layer := await self.shelf.adjustment_of(model):
+                beneath = f"+{edition.learned_model}" if adjustment else ""
+                adjustment = adjustment + layer if adjustment else layer
                 edition = Edition(self.model_version + beneath, model)
-        return taste, edition
+        return adjustment, edition
 
     async def score(
         self, server: str, state: ServerState, text: str, seconds: float, urgent: bool = False
     ) -> Scored | None:
         """Score a text with what its server has taught the bot; None if that takes too long."""
-        taste, edition = await self.taught(state)
-        verdict = await self.scorer.score(server, text, seconds, taste, urgent)
+        adjustment, edition = await self.taught(state)
+        verdict = await self.scorer.score(server, text, seconds, adjustment, urgent)
         return Scored(verdict, edition) if verdict else None
 
     def draft(

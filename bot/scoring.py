@@ -29,7 +29,7 @@ class Judge(Calibration, Protocol):
     @property
     def version(self) -> str: ...
 
-    def classify(self, texts: Sequence[str], tastes: Any, /) -> list[Verdict]: ...
+    def classify(self, texts: Sequence[str], adjustments: Any, /) -> list[Verdict]: ...
 
 
 def load_classifier(config: Config) -> "Classifier":
@@ -44,7 +44,7 @@ def load_classifier(config: Config) -> "Classifier":
 @dataclass(slots=True)
 class _Job:
     text: str
-    taste: object
+    adjustment: object
     deadline: float
     verdict: asyncio.Future[Verdict | None]
 
@@ -67,14 +67,19 @@ class Scorer:
         """The one thread that may use the classifier while the bot runs."""
 
     async def score(
-        self, server: str, text: str, seconds: float, taste: object = None, urgent: bool = False
+        self,
+        server: str,
+        text: str,
+        seconds: float,
+        adjustment: object = None,
+        urgent: bool = False,
     ) -> Verdict | None:
         """Score a text, or return None if it was shed or its turn did not come in time.
 
         Urgent texts, which someone is waiting for, go first, up to half of each batch.
         """
         loop = asyncio.get_running_loop()
-        job = _Job(text, taste, loop.time() + seconds, loop.create_future())
+        job = _Job(text, adjustment, loop.time() + seconds, loop.create_future())
         if urgent and len(self._urgent) < BATCH:
             self._urgent.append(job)
         else:
@@ -140,8 +145,8 @@ class Scorer:
 
     def _classify(self, batch: list[_Job]) -> Sequence[Verdict | None]:
         try:
-            texts, tastes = [job.text for job in batch], [job.taste for job in batch]
-            return self._classifier.classify(texts, tastes)
+            texts, adjustments = [job.text for job in batch], [job.adjustment for job in batch]
+            return self._classifier.classify(texts, adjustments)
         except Exception:
             if len(batch) > 1:
                 # One bad message must not cost the others theirs.

@@ -9,15 +9,15 @@ from typing import Self
 
 import numpy as np
 
-from classifiers import guard
-from classifiers.bert.reader import Message, Reader, Reading
+from classifiers.adaptation.adjustment import Adjustment
+from classifiers.bert.reader import MessageParts, Reader, Reading
 from classifiers.calibration import Rates, Scores
 from classifiers.deviant.model import PaperScorer
 from classifiers.errors import UserError
-from classifiers.jokes import STACKED_FEATURES, Judgement, PaperJudge, StackedJudge
+from classifiers.guard import message as guard
+from classifiers.jokes import STACKED_FEATURES, JokeScores, PaperJokeDetector, StackedJokeDetector
 from classifiers.manifest import BUNDLED, Manifest
-from classifiers.sarcasm import HeadJudge, OutsideJudge
-from classifiers.taste import Taste
+from classifiers.sarcasm import BundledSarcasmDetector, OutsideSarcasmDetector
 from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Detector, Verdict, Veto
 
@@ -32,8 +32,8 @@ class Classifier:
 
     manifest: Manifest
     reader: Reader
-    jokes: StackedJudge | PaperJudge
-    sarcasm: HeadJudge | OutsideJudge
+    jokes: StackedJokeDetector | PaperJokeDetector
+    sarcasm: BundledSarcasmDetector | OutsideSarcasmDetector
     folder: Path = BUNDLED
 
     @classmethod
@@ -48,12 +48,12 @@ class Classifier:
         classifier = cls(
             manifest,
             Reader.load(folder, device, manifest.screen),
-            PaperJudge(PaperScorer.load(folder))
+            PaperJokeDetector(PaperScorer.load(folder))
             if twss_model == "paper"
-            else StackedJudge.load(folder, manifest.joke),
-            OutsideJudge.load(sarcasm_model, device, folder)
+            else StackedJokeDetector.load(folder, manifest.joke),
+            OutsideSarcasmDetector.load(sarcasm_model, device, folder)
             if sarcasm_model
-            else HeadJudge(manifest.sarcasm, manifest.rates["sarcasm"]),
+            else BundledSarcasmDetector(manifest.sarcasm, manifest.rates["sarcasm"]),
             folder,
         )
         classifier.classify(_WARM_UP)
@@ -69,25 +69,33 @@ class Classifier:
     @property
     def teachable(self) -> list[Detector]:
         """The detectors that can learn: the paper's model and outside ones stay as published."""
-        bundled = isinstance(self.jokes, StackedJudge), isinstance(self.sarcasm, HeadJudge)
+        bundled = (
+            isinstance(self.jokes, StackedJokeDetector),
+            isinstance(self.sarcasm, BundledSarcasmDetector),
+        )
         return list(compress(Detector, bundled))
 
     def classify(
-        self, raw_texts: Sequence[str], tastes: Sequence[Taste | None] | None = None
+        self, raw_texts: Sequence[str], adjustments: Sequence[Adjustment | None] | None = None
     ) -> list[Verdict]:
         """Judge messages as the platforms send them. Call it from one thread at a time."""
         if not raw_texts:
             return []
-        if not tastes or not any(tastes):
+        if not adjustments or not any(adjustments):
             # The screen knows what the bundled heads would say, and nothing of other models.
             return self._judge(raw_texts, thorough=self.teachable != list(Detector))[0]
-        pairs = list(zip(raw_texts, tastes, strict=True))
-        plain = iter(self.classify([text for text, taste in pairs if not taste]))
-        examined = zip(*self.examine([text for text, taste in pairs if taste]), strict=True)
-        return [taste.revise(*next(examined)) if taste else next(plain) for taste in tastes]
+        pairs = list(zip(raw_texts, adjustments, strict=True))
+        plain = iter(self.classify([text for text, adjustment in pairs if not adjustment]))
+        examined = zip(
+            *self.examine([text for text, adjustment in pairs if adjustment]), strict=True
+        )
+        return [
+            adjustment.revise(*next(examined)) if adjustment else next(plain)
+            for adjustment in adjustments
+        ]
 
     def examine(self, raw_texts: Sequence[str]) -> tuple[list[Verdict], Scores]:
-        """Judge one or more messages without the screen, and give the vectors that a taste reads.
+        """Classify without the screen, and give the vectors that an adjustment reads.
 
         A vector is the whole message's meaning, what the SVM read of it, and a constant 1.
         """
@@ -100,10 +108,10 @@ class Classifier:
 
     def _judge(
         self, raw_texts: Sequence[str], *, thorough: bool
-    ) -> tuple[list[Verdict], Reading, Judgement]:
+    ) -> tuple[list[Verdict], Reading, JokeScores]:
         too_long = [len(raw) > MAX_MESSAGE_CHARS for raw in raw_texts]
         messages = [
-            Message.of("" if refused else raw)
+            MessageParts.of("" if refused else raw)
             for raw, refused in zip(raw_texts, too_long, strict=True)
         ]
         reading = self.reader.read(messages, thorough=thorough)
@@ -139,4 +147,6 @@ class Classifier:
     def _rates(self, detector: Detector) -> Rates:
         if detector is Detector.SARCASM:
             return self.sarcasm.rates
-        return self.manifest.rates["paper" if isinstance(self.jokes, PaperJudge) else "default"]
+        return self.manifest.rates[
+            "paper" if isinstance(self.jokes, PaperJokeDetector) else "default"
+        ]

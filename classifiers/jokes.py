@@ -21,7 +21,7 @@ PLAUSIBLE_LOG_ODDS = 1.0
 """Tagging is slow, so only texts that the encoder puts above this reach the SVM."""
 
 
-class Judgement(NamedTuple):
+class JokeScores(NamedTuple):
     """A score for each row of a reading, and more about the rows that reached an SVM."""
 
     scores: Scores
@@ -36,7 +36,7 @@ def stacked_rows(deviant: Deviant, texts: Sequence[str], joke_logits: Scores) ->
 
 
 @dataclass(frozen=True)
-class StackedJudge:
+class StackedJokeDetector:
     """An SVM over the paper's features and the encoder's joke logit."""
 
     deviant: Deviant
@@ -48,33 +48,33 @@ class StackedJudge:
         """Read the tagger, the lexicon and the SVM."""
         return cls(Deviant.load(folder), LinearModel.load(folder / STACKED_MODEL_FILE), scale)
 
-    def judge(self, reading: Reading) -> Judgement:
+    def judge(self, reading: Reading) -> JokeScores:
         """Score the plausible rows with the SVM; the others keep the earlier stage's score."""
         logits = reading.logits[:, JOKE].astype(np.float64)
         log_odds = self.scale.log_odds(logits)
         setups = np.union1d(reading.whole, reading.closing)
         plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
         if not plausible:
-            return Judgement(sigmoid(log_odds), {}, {})
+            return JokeScores(sigmoid(log_odds), {}, {})
         rows = stacked_rows(
             self.deviant, [reading.texts[at] for at in plausible], logits[plausible]
         )
         log_odds[plausible] = self.svm.log_odds(rows)
         features = dict(zip(plausible, rows, strict=True))
         reasons = {at: self.svm.reasons(row) for at, row in features.items()}
-        return Judgement(sigmoid(log_odds), reasons, features)
+        return JokeScores(sigmoid(log_odds), reasons, features)
 
 
 @dataclass(frozen=True)
-class PaperJudge:
+class PaperJokeDetector:
     """The published classifier, which owes nothing to the encoder."""
 
     scorer: PaperScorer
 
-    def judge(self, reading: Reading) -> Judgement:
+    def judge(self, reading: Reading) -> JokeScores:
         """Score whole messages only, which is what it is calibrated on."""
         whole = reading.whole.tolist()
         judged = self.scorer.score([reading.texts[row] for row in whole])
         scores = np.zeros(len(reading.texts))
         scores[whole], reasons = zip(*judged, strict=True)
-        return Judgement(scores, dict(zip(whole, reasons, strict=True)), {})
+        return JokeScores(scores, dict(zip(whole, reasons, strict=True)), {})

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from classifiers.bert.heads import SARCASM
-from classifiers.bert.reader import Message, Reading
+from classifiers.bert.reader import MessageParts, Reading
 from classifiers.calibration import Rates, Scale, Scores, sigmoid
 
 if TYPE_CHECKING:
@@ -18,19 +18,19 @@ ORDINARY_FILE = "ordinary.txt"
 
 
 @dataclass(frozen=True)
-class HeadJudge:
+class BundledSarcasmDetector:
     """The encoder's own sarcasm head."""
 
     scale: Scale
     rates: Rates
 
-    def judge(self, messages: Sequence[Message], reading: Reading) -> Scores:
+    def judge(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
         """Score each message."""
         return sigmoid(self.scale.log_odds(reading.logits[reading.whole, SARCASM]))
 
 
 @dataclass(frozen=True)
-class OutsideJudge:
+class OutsideSarcasmDetector:
     """The classifier that `sarcasm.model` names."""
 
     model: "OutsideSarcasm"
@@ -46,7 +46,7 @@ class OutsideJudge:
         ordinary = (folder / ORDINARY_FILE).read_text(encoding="utf-8").splitlines()
         return cls(model, Rates.measure(model.probabilities(ordinary)))
 
-    def judge(self, messages: Sequence[Message], reading: Reading) -> Scores:
+    def judge(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
         """Score each message, with its casing and punctuation, as such models expect."""
         texts = [message.whole for message in messages]
         return self.model.probabilities(texts).astype(np.float64)

@@ -11,19 +11,19 @@ from sklearn.linear_model import LogisticRegression
 from classifiers.bert import files
 from classifiers.bert.encoder import read_windows
 from classifiers.bert.heads import JOKE, SARCASM
-from classifiers.bert.reader import Message, Reader, Reading
+from classifiers.bert.reader import MessageParts, Reader, Reading
 from classifiers.calibration import Rates, Scale, Scores
 from classifiers.core import WRONG_JOKE_COST, Classifier
 from classifiers.deviant.model import DEVIANT_FILES, Deviant, PaperScorer
 from classifiers.jokes import (
     STACKED_FEATURES,
     STACKED_MODEL_FILE,
-    PaperJudge,
-    StackedJudge,
+    PaperJokeDetector,
+    StackedJokeDetector,
     stacked_rows,
 )
 from classifiers.manifest import Manifest, digest
-from classifiers.sarcasm import ORDINARY_FILE, HeadJudge
+from classifiers.sarcasm import ORDINARY_FILE, BundledSarcasmDetector
 from classifiers.text import prepare
 from classifiers.verdict import Detector, Veto
 from training.data import DataFolder
@@ -74,9 +74,11 @@ def calibrate(data: DataFolder, bundle: Path, svm_weights: Scores, seed: int) ->
         screen=gates,
         rates={},
     )
-    sarcasm = HeadJudge(manifest.sarcasm, Rates(log_odds=[], per_thousand=[]))
-    default = Classifier(manifest, reader, StackedJudge(deviant, svm, manifest.joke), sarcasm)
-    paper = Classifier(manifest, reader, PaperJudge(PaperScorer.load(bundle)), sarcasm)
+    sarcasm = BundledSarcasmDetector(manifest.sarcasm, Rates(log_odds=[], per_thousand=[]))
+    default = Classifier(
+        manifest, reader, StackedJokeDetector(deviant, svm, manifest.joke), sarcasm
+    )
+    paper = Classifier(manifest, reader, PaperJokeDetector(PaperScorer.load(bundle)), sarcasm)
     by_default, by_paper = default.classify(chat), paper.classify(chat)
     rates = {
         name: Rates.measure([verdict.allowed_score(detector) for verdict in verdicts])
@@ -90,7 +92,7 @@ def calibrate(data: DataFolder, bundle: Path, svm_weights: Scores, seed: int) ->
 
 
 def _read(reader: Reader, texts: Sequence[str]) -> Reading:
-    return reader.read([Message.of(text) for text in texts])
+    return reader.read([MessageParts.of(text) for text in texts])
 
 
 def _nudge(chat_log_odds: Scores) -> float:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from classifiers.adaptation.reference import CHAT, Reference
 from classifiers.calibration import Scores, logit
 from classifiers.core import Classifier
 from classifiers.jokes import STACKED_FEATURES
-from classifiers.reference import CHAT, Reference
 from classifiers.verdict import Detector
 from training.data import DataFolder
 from training.encoder.examples import sarcasm_examples

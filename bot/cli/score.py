@@ -15,7 +15,7 @@ from classifiers.records import STANDARD_INPUT, read_records
 from classifiers.verdict import Detector, Verdict
 
 if TYPE_CHECKING:
-    from classifiers.taste import Taste
+    from classifiers.adaptation.adjustment import Adjustment
 
 MESSAGES_PER_BATCH = 2048
 CHARS_PER_BATCH = 500_000
@@ -42,13 +42,13 @@ def score(
     settings = load_config(config)
     classifier = load_classifier(settings)
     thresholds = configured_thresholds(classifier, settings)
-    taste = _operators_taste(settings.database_location, classifier.version)
+    adjustment = _operators_adjustment(settings.database_location, classifier.version)
     render = _json_line if as_json else _table_row
     if not as_json:
         print(f"{'joke':<7} {'sarcasm':<7} {'action':<6} {'veto':<11} text")
     for texts in _batches(file):
         lines = []
-        verdicts = classifier.classify(texts, [taste] * len(texts))
+        verdicts = classifier.classify(texts, [adjustment] * len(texts))
         for text, verdict in zip(texts, verdicts, strict=True):
             fired = (name for at, name in _ACTIONS.items() if verdict.fires(at, thresholds[at]))
             why = explanation_of(verdict) if explain else None
@@ -56,7 +56,7 @@ def score(
         print("\n".join(lines), flush=True)
 
 
-def _operators_taste(database: str, version: str) -> "Taste | None":
+def _operators_adjustment(database: str, version: str) -> "Adjustment | None":
     """Read what `retrain --examples` has taught, without creating a database."""
     # Checked before the imports below, which take longer than scoring a small file.
     if "://" not in database and not Path(database).expanduser().exists():
@@ -67,7 +67,7 @@ def _operators_taste(database: str, version: str) -> "Taste | None":
     from bot.store import open_store
     from bot.store.database import sqlite_path
 
-    async def read() -> "Taste | None":
+    async def read() -> "Adjustment | None":
         async with open_store(database) as store:
             return await Shelf(store, version).operators()
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq, minimize
 
+from classifiers.adaptation.reference import CHAT, Reference, column
 from classifiers.calibration import Scores, sigmoid
-from classifiers.reference import CHAT, Reference, column
 from classifiers.verdict import Detector
 
 MARGIN = 3.0

@@ -9,7 +9,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from classifiers.taste import Taste
+from classifiers.adaptation.adjustment import Adjustment
 from classifiers.verdict import Detector
 
 _NOTES = "notes"
@@ -17,9 +17,9 @@ _NOTES = "notes"
 
 @dataclass(frozen=True)
 class Learned:
-    """A taste, and what the next retraining needs to know about how it was made."""
+    """An adjustment, and what the next retraining needs to know about how it was made."""
 
-    taste: Taste = field(default_factory=lambda: Taste({}))
+    adjustment: Adjustment = field(default_factory=lambda: Adjustment({}))
     held_out: Mapping[Detector, Mapping[str, float]] = field(default_factory=dict)
     """How it moved each label that it learned from, in the fold that left that label out."""
     examples: Mapping[Detector, Mapping[str, bool]] = field(default_factory=dict)
@@ -28,7 +28,7 @@ class Learned:
     def to_bytes(self) -> bytes:
         """Pack it as safetensors."""
         notes = json.dumps({"held_out": self.held_out, "examples": self.examples}).encode()
-        arrays = {str(detector): weights for detector, weights in self.taste.weights.items()}
+        arrays = {str(detector): weights for detector, weights in self.adjustment.weights.items()}
         return safetensors.numpy.save({**arrays, _NOTES: np.frombuffer(notes, np.uint8)})
 
     @classmethod
@@ -43,7 +43,7 @@ class Learned:
         except (SafetensorError, ValueError, KeyError):
             return None
         is_sound = all(np.isfinite(each).all() for each in weights.values())
-        return cls(Taste(weights), held_out, examples) if is_sound else None
+        return cls(Adjustment(weights), held_out, examples) if is_sound else None
 
 
 def _by_detector(part: Mapping[str, Any]) -> dict[Detector, Any]:

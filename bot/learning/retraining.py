@@ -17,8 +17,8 @@ from bot.learning.teacher import Item, Teacher
 from bot.settings import OPERATOR, ServerState, Settings
 from bot.store import Store
 from bot.store.records import ModelStatus
+from classifiers.adaptation.adjustment import Adjustment
 from classifiers.core import Classifier
-from classifiers.taste import Taste
 from classifiers.verdict import Detector
 
 log = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ class Retrainer:
             at: {**incumbent.examples.get(at, {}), **new.get(at, {})}
             for at in Detector
             # Earlier examples need no refit, unless an upgrade has set their weights aside.
-            if at in new or (at in incumbent.examples and at not in incumbent.taste.weights)
+            if at in new or (at in incumbent.examples and at not in incumbent.adjustment.weights)
         }
         items = {
             at: [Item(f"{yes:d} {text}", text, yes, 1, thresholds[at]) for text, yes in own.items()]
@@ -94,7 +94,7 @@ class Retrainer:
         result = Result(OPERATOR)
         if not items or not await self._is_due(result, state, items, lazily):
             return None
-        learned = await self._learn(result, items, incumbent, Taste({}))
+        learned = await self._learn(result, items, incumbent, Adjustment({}))
         if learned:
             kept = {at: own for at, own in examples.items() if result.summary.promotes(at)}
             learned = replace(learned, examples={**incumbent.examples, **kept})
@@ -113,11 +113,11 @@ class Retrainer:
         result = Result(server, feedback.left_out)
         if not await self._is_due(result, state, items, lazily):
             return None
-        beneath = state.shared_model and await Shelf(self._store, self._version).taste_of(
+        beneath = state.shared_model and await Shelf(self._store, self._version).adjustment_of(
             state.shared_model
         )
         incumbent = await self._incumbent(state.model)
-        learned = await self._learn(result, items, incumbent, beneath or Taste({}))
+        learned = await self._learn(result, items, incumbent, beneath or Adjustment({}))
         return await self._record(result, state, learned)
 
     async def _incumbent(self, model: int | None) -> Learned:
@@ -150,10 +150,10 @@ class Retrainer:
         result: Result,
         items: Mapping[Detector, Sequence[Item]],
         incumbent: Learned,
-        beneath: Taste,
+        beneath: Adjustment,
     ) -> Learned | None:
         """Return the incumbent with each detector that won its trial, or None if none did."""
-        weights, held_out = dict(incumbent.taste.weights), dict(incumbent.held_out)
+        weights, held_out = dict(incumbent.adjustment.weights), dict(incumbent.held_out)
         for detector, own in items.items():
             if taught := await self._teacher.teach(
                 detector, own, incumbent, beneath, result.left_out
@@ -163,7 +163,9 @@ class Retrainer:
                 if result.summary.promotes(detector):
                     weights[detector], held_out[detector] = trial.change, moves
         return (
-            Learned(Taste(weights), held_out) if any(map(result.summary.promotes, items)) else None
+            Learned(Adjustment(weights), held_out)
+            if any(map(result.summary.promotes, items))
+            else None
         )
 
     async def _record(self, result: Result, state: ServerState, learned: Learned | None) -> Result:

@@ -13,10 +13,10 @@ from bot.learning.fitting import Fitter, Lesson
 from bot.learning.model import Learned
 from bot.learning.trial import Incumbent, Trial, run_trial
 from bot.learning.tuning import MIN_LABELS
+from classifiers.adaptation.adjustment import Adjustment
+from classifiers.adaptation.reference import Reference
 from classifiers.calibration import Scores, logit
 from classifiers.core import Classifier
-from classifiers.reference import Reference
-from classifiers.taste import Taste
 from classifiers.text import prepare
 from classifiers.verdict import Detector
 
@@ -49,7 +49,7 @@ class Teacher:
         detector: Detector,
         items: Sequence[Item],
         incumbent: Learned,
-        beneath: Taste,
+        beneath: Adjustment,
         left_out: Counter[str],
     ) -> tuple[Trial, dict[str, float]] | None:
         """Return a trial and its held-out moves by name, counting in `left_out` what it skips."""
@@ -79,7 +79,7 @@ class Teacher:
             )
             seen = incumbent.held_out.get(detector, {})
             rival = Incumbent(
-                incumbent.taste.weights.get(detector, nothing),
+                incumbent.adjustment.weights.get(detector, nothing),
                 np.array([seen.get(item.name, np.nan) for item in usable]),
             )
             return run_trial(Fitter(self._reference, detector, threshold, below), lesson, rival)

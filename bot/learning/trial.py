@@ -15,7 +15,7 @@ LEAST_Z = 1.645
 """Fixed mistakes must outnumber new ones by this many standard errors: one-sided, 95%."""
 ALARM_GROWTH = 1.5
 ALARM_SLACK = 1.0
-"""Reference false alarms may grow by half, plus this many per 1,000, as taste may differ."""
+"""Reference false alarms may grow by half, plus this many per 1,000, as tastes may differ."""
 MOST_LOST = 0.1
 FIRMNESS = (1, 3, 9)
 """A candidate that strays too far on the reference set is fitted again, more firmly."""

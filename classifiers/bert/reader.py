@@ -18,7 +18,7 @@ from classifiers.text import clean, closing_sentence, normalise, quoted
 SCREEN_TOKENS_PER_BATCH = 2048
 
 
-class Message(NamedTuple):
+class MessageParts(NamedTuple):
     """The parts of a message, cleaned. Any of them may be empty."""
 
     whole: str
@@ -69,10 +69,10 @@ class Reader:
         screen = OnnxRunner(folder / files.SCREEN, SCREEN_TOKENS_PER_BATCH)
         return cls(Encoder.load(folder, device), screen, np.array(gates, np.float32))
 
-    def read(self, messages: Sequence[Message], *, thorough: bool = False) -> Reading:
+    def read(self, messages: Sequence[MessageParts], *, thorough: bool = False) -> Reading:
         """Read one or more messages. `thorough` sends every part to the encoder."""
         texts: list[str] = []
-        rows = np.empty((len(messages), len(Message._fields)), np.int64)
+        rows = np.empty((len(messages), len(MessageParts._fields)), np.int64)
         for number, message in enumerate(messages):
             rows[number] = len(texts)
             for column, part in enumerate(message):

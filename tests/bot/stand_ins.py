@@ -30,11 +30,11 @@ class ScriptedClassifier:
 
     def __init__(self):
         self.seen = []
-        self.tastes = []
+        self.adjustments = []
 
-    def classify(self, texts, tastes=None):
+    def classify(self, texts, adjustments=None):
         self.seen += texts
-        self.tastes += tastes or []
+        self.adjustments += adjustments or []
         return [self._verdict(text) for text in texts]
 
     def default_threshold(self, detector):

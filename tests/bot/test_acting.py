@@ -179,10 +179,10 @@ async def test_another_account_sees_no_servers_to_erase(any_chat):
 
 
 async def test_a_learned_model_reaches_only_its_own_server(chat):
-    async def taste_of(model):
-        return f"taste {model}"
+    async def adjustment_of(model):
+        return f"adjustment {model}"
 
-    chat.engine.runtime.shelf.taste_of = taste_of
+    chat.engine.runtime.shelf.adjustment_of = adjustment_of
     row = {"id": 7, "server": "slack:s1", "status": "active", "base_version": "", "figures": {}}
     async with chat.store.database.write("slack:s1") as connection:
         await connection.execute(models.insert().values(**row, created_at=0))
@@ -191,7 +191,7 @@ async def test_a_learned_model_reaches_only_its_own_server(chat):
     await chat.engine.runtime.states.refresh()
     await chat.joke()
     await chat.joke(place=ELSEWHERE)
-    assert chat.classifier.tastes == ["taste 7", None]
+    assert chat.classifier.adjustments == ["adjustment 7", None]
     assert [row.learned_model for row in await chat.rows("actions")] == [7, None]
 
 

@@ -13,12 +13,12 @@ class Watched(ScriptedClassifier):
         self.batches = []
         self.threads = set()
 
-    def classify(self, texts, tastes=None):
+    def classify(self, texts, adjustments=None):
         self.batches.append(texts)
         self.threads.add(threading.current_thread())
         if "poison" in texts:
             raise RuntimeError(texts)
-        return super().classify(texts, tastes)
+        return super().classify(texts, adjustments)
 
 
 async def score_all(scorer, *jobs):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from classifiers.adaptation.reference import REFERENCE_FILE
 from classifiers.core import Classifier
 from classifiers.errors import UserError
 from classifiers.explain import explain
 from classifiers.manifest import BUNDLED, MANIFEST_FILE, Manifest
-from classifiers.reference import REFERENCE_FILE
 from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Detector, Veto
 

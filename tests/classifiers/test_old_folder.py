@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from classifiers.adaptation.reference import Reference
 from classifiers.bert.network import load_network
 from classifiers.core import Classifier
 from classifiers.deviant.model import PaperScorer
-from classifiers.reference import Reference
 
 FOLDER = Path(__file__).with_name("format-1")
 TEXTS = ["it is so big and you push rod", "the old door closed on friday"]

@@ -1,8 +1,8 @@
 """Whether the bot keeps quiet where it must, and still jokes where it may."""
 
+from classifiers.guard.wordlists import listed
 from classifiers.text import prepare
 from classifiers.verdict import Detector, Veto
-from classifiers.wordlists import listed
 from training.card.scored import Scored, Scorer, share
 from training.tables import Cell, Table
 

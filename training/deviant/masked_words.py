@@ -16,8 +16,8 @@ from transformers import (
 from classifiers.deviant.phrases import Parts
 from classifiers.deviant.tagger import Tagger
 from classifiers.deviant.words import BODY_PARTS, SEXUAL_NOUNS
+from classifiers.guard.wordlists import listed
 from classifiers.verdict import Veto
-from classifiers.wordlists import listed
 from training.deviant.lexicon import AdjectiveVectors, noun_sexiness
 from training.finetune import mixed_precision
 

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from classifiers.bert.heads import HEADS, SENSITIVE
+from classifiers.guard.wordlists import listed
 from classifiers.text import clean, closing_sentence, normalise, prepare
 from classifiers.verdict import Veto
-from classifiers.wordlists import listed
 from training.data import DataFolder
 
 WRITTEN = Path(__file__).parents[1] / "written"

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 
 from classifiers.bert.heads import SENSITIVE
+from classifiers.guard.wordlists import listed
 from classifiers.text import prepare
 from classifiers.verdict import Veto
-from classifiers.wordlists import listed
 from training.encoder.examples import HARMLESS, Example, written
 
 _PAIRS = """he/she himself/herself he's/she's he'd/she'd he'll/she'll man/woman men/women

@@ -12,7 +12,7 @@ LEARNED = "learned from feedback"
 
 
 @dataclass(frozen=True)
-class Taste:
+class Adjustment:
     """For each detector, weights over a message's vector that add to the bundled log-odds.
 
     Both models are linear in that vector, so this is the same as refitting them.

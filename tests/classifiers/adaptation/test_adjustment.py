@@ -3,9 +3,9 @@ import shutil
 import numpy as np
 import pytest
 
+from classifiers.adaptation.adjustment import Adjustment
+from classifiers.adaptation.reference import CHAT, REFERENCE_FILE, Reference
 from classifiers.errors import UserError
-from classifiers.reference import CHAT, REFERENCE_FILE, Reference
-from classifiers.taste import Taste
 from classifiers.verdict import Detector
 
 TEXTS = [
@@ -20,7 +20,7 @@ TEXTS = [
 def eager(classifier):
     weights = np.zeros(classifier.examine(TEXTS)[1].shape[1])
     weights[-1] = 100
-    return Taste(dict.fromkeys(Detector, weights))
+    return Adjustment(dict.fromkeys(Detector, weights))
 
 
 def test_no_taste_gets_past_the_guard_or_makes_a_joke_of_no_words(classifier, eager):
@@ -35,8 +35,8 @@ def test_a_taste_touches_only_its_own_texts(classifier, eager):
 
 
 def test_tastes_add_up_detector_by_detector():
-    one = Taste({Detector.TWSS: np.ones(1), Detector.SARCASM: np.ones(1)})
-    other = Taste({Detector.TWSS: np.ones(1)})
+    one = Adjustment({Detector.TWSS: np.ones(1), Detector.SARCASM: np.ones(1)})
+    other = Adjustment({Detector.TWSS: np.ones(1)})
     assert (one + other).weights == (other + one).weights == {"twss": 2, "sarcasm": 1}
 
 

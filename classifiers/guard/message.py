@@ -6,8 +6,8 @@ import numpy as np
 
 from classifiers.bert.heads import GUARD, JOKE, SENSITIVE
 from classifiers.bert.reader import Reading
+from classifiers.guard.wordlists import listed
 from classifiers.verdict import Detector, Veto
-from classifiers.wordlists import listed
 
 _CERTAIN = 100.0
 """The logit that a listed word counts for."""

@@ -1,8 +1,8 @@
 import pytest
 
+from classifiers.guard.wordlists import listed
 from classifiers.text import prepare
 from classifiers.verdict import Detector, Verdict, Veto
-from classifiers.wordlists import listed
 
 SMALL_TALK = "The train was on time and the coffee was fine. " * 20
 

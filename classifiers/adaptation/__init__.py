@@ -1,0 +1,1 @@
+"""Fitting and checking the adjustments that feedback makes to the bundled models."""
