@@ -3,34 +3,55 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import onnxruntime
+from typing import TYPE_CHECKING
 
 from classifiers.bert.batches import Floats, Ids, Tokens, run_in_batches
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 TOKENS_PER_BATCH = 256
 """Small enough that a batch's activations stay in the processor's cache."""
 MAX_THREADS = 8
+
+# ONNX Runtime reports usage to Microsoft unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def open_session(path: Path) -> "InferenceSession":
+    """Load a graph to run on the calling thread, with telemetry off."""
+    import onnxruntime
+
+    # Older releases for Windows do not read the variable.
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Patterns are kept for every shape seen, and chat comes in every shape.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(
+        path,
+        options,
+        providers=["CPUExecutionProvider"],
+        # The fused operator is three times slower than the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion"],
+    )
+
+
+def usable_cores() -> int:
+    """Count the cores that this process may run on, which can be fewer than the machine's."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class OnnxRunner:
     """One thread per batch, which beats splitting each batch, and idles without spinning."""
 
     def __init__(self, path: Path, tokens_per_batch: int = TOKENS_PER_BATCH) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        # Patterns are kept for every shape seen, and chat comes in every shape.
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            path,
-            options,
-            providers=["CPUExecutionProvider"],
-            # The fused operator is three times slower than the two that it replaces.
-            disabled_optimizers=["SkipLayerNormFusion"],
-        )
+        self._session = open_session(path)
         self._budget = tokens_per_batch
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS), "onnx")
+        self._threads = ThreadPoolExecutor(min(usable_cores(), MAX_THREADS), "onnx")
 
     def run(self, tokens: Tokens) -> list[Floats]:
         """Return each output of the network, with one row per token list."""

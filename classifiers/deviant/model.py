@@ -9,10 +9,13 @@ from classifiers.deviant.features import feature_rows
 from classifiers.deviant.lexicon import LEXICON_FILE, Lexicon
 from classifiers.deviant.linear import Floats, LinearModel
 from classifiers.deviant.tagger import TAGGER_FILE, Tagger
+from classifiers.deviant.tokens import tokenise
 from classifiers.verdict import Reason
 
 PAPER_MODEL_FILE = "paper.json"
 DEVIANT_FILES = (TAGGER_FILE, LEXICON_FILE, PAPER_MODEL_FILE)
+MAX_WORDS = 256
+"""Of a longer text only the end is measured, which bounds the cost of tagging."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class Deviant:
 
     def features(self, texts: Sequence[str]) -> Floats:
         """Return one row per text; the columns are `FEATURES`."""
-        return feature_rows(self.tagger.tag(texts), self.lexicon)
+        sentences = [tokenise(text)[-MAX_WORDS:] for text in texts]
+        return feature_rows(self.tagger.tag_words(sentences), self.lexicon)
 
 
 @dataclass(frozen=True)

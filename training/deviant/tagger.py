@@ -13,16 +13,9 @@ from classifiers.deviant.tagger import Tagger
 from classifiers.deviant.tokens import MAX_WORD_CHARS, Token
 from classifiers.errors import UserError
 from training.data import DataFolder
+from training.deviant.tagger_network import SIZES, TaggerNetwork
 from training.finetune import Recipe, fit
 
-SIZES = {
-    "word_emb_dim": 64,
-    "char_emb_dim": 32,
-    "char_hidden_dim": 64,
-    "transformed_dim": 64,
-    "hidden_dim": 100,
-    "deep_biaff_hidden_dim": 100,
-}
 RECIPE = Recipe(epochs=8, batch_size=32, learning_rate=1e-2)
 CONLLU_COLUMNS = 10
 
@@ -43,24 +36,24 @@ def train_tagger(
     dev = read_treebank(data, "dev")
     tokens = [token for sentence in sentences for token in sentence]
     torch.manual_seed(seed)
-    tagger = Tagger(
+    network = TaggerNetwork(
         sizes,
         words=_repeated(token.word for token in tokens),
         characters=_repeated(character for token in tokens for character in token.word),
         tags=sorted({token.tag for token in tokens}),
     )
     # Unit-variance vectors would drown the spelling features for most of a short run.
-    torch.nn.init.normal_(tagger.network.word_emb.weight, std=0.1)
+    torch.nn.init.normal_(network.module.word_emb.weight, std=0.1)
 
     def loss_of(rows: list[int]) -> torch.Tensor:
         # Matrices this small are slower in mixed precision.
         with torch.autocast("cpu", enabled=False):
-            return tagger.loss([sentences[row] for row in rows])
+            return network.run([sentences[row] for row in rows])[0]
 
     checkpoint = out / "checkpoints" / "tagger.pt"
     lengths = [len(sentence) for sentence in sentences]
-    fit(tagger.network, loss_of, lengths, recipe, checkpoint=checkpoint, seed=seed)
-    tagger.save(out)
+    fit(network.module, loss_of, lengths, recipe, checkpoint=checkpoint, seed=seed)
+    network.save(out)
     checkpoint.unlink()
     return accuracy(Tagger.load(out), dev)
 

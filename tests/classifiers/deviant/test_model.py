@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifiers.deviant.features import FEATURES
-from classifiers.deviant.model import PaperScorer
+from classifiers.deviant.model import MAX_WORDS, PaperScorer
 from classifiers.manifest import BUNDLED
 
 
@@ -41,3 +41,9 @@ def test_a_set_up_outscores_plain_chat_and_says_why(scorer):
 def test_any_text_scores_the_same_alone_and_in_a_batch(scorer, texts):
     alone = [scorer.score([text])[0][0] for text in texts]
     assert [probability for probability, _ in scorer.score(texts)] == pytest.approx(alone)
+
+
+def test_only_the_end_of_a_very_long_text_is_measured(scorer):
+    end = "it is big , " * (MAX_WORDS // 4)
+    long, short = scorer.deviant.features(["the door closed . " * 900 + end, end])
+    assert long.tolist() == short.tolist()
