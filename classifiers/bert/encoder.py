@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from classifiers.bert import files
 from classifiers.bert.batches import Floats, Runner
-from classifiers.bert.device import resolve_device
+from classifiers.bert.device import CPU, choose_device, resolve_device
 from classifiers.bert.onnx_runner import OnnxRunner
 
 MAX_TOKENS = 64
@@ -33,14 +33,13 @@ class Encoder:
         tokenizer = Tokenizer.from_file(str(folder / files.TOKENIZER))
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        where = resolve_device(device)
-        if where.type == "cpu":
+        if choose_device(device) == CPU:
             return cls(tokenizer, OnnxRunner(folder / files.ENCODER))
-        # Importing transformers costs seconds and memory that the CPU has no use for.
+        # Only the gpu extra has torch and transformers.
         from classifiers.bert.network import load_network
         from classifiers.bert.torch_runner import TorchRunner
 
-        return cls(tokenizer, TorchRunner(load_network(folder), where))
+        return cls(tokenizer, TorchRunner(load_network(folder), resolve_device(device)))
 
     def tokenise(self, texts: Sequence[str]) -> list[Windows]:
         """Cut each text into overlapping windows."""

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from torch import Tensor, nn
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging as transformers_logging
 
 from classifiers.bert.batches import Floats
 from classifiers.bert.device import resolve_device
-from classifiers.bert.torch_runner import TorchRunner
 from classifiers.errors import UserError
+from classifiers.extras import needs_extra
+
+with needs_extra("gpu", "sarcasm.model"):
+    from torch import Tensor, nn
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    from transformers.utils import logging as transformers_logging
+
+    from classifiers.bert.torch_runner import TorchRunner
 
 MAX_TOKENS = 512
 _SARCASTIC_LABEL = re.compile(r"(is.)?(sarcas|iron)", re.IGNORECASE)

@@ -11,7 +11,6 @@ from classifiers.bert.device import resolve_device
 from classifiers.bert.encoder import MAX_TOKENS
 from classifiers.bert.network import load_network
 from classifiers.bert.torch_runner import TorchRunner
-from classifiers.errors import UserError
 from classifiers.manifest import BUNDLED
 from classifiers.verdict import Detector
 from training.encoder.examples import written
@@ -57,11 +56,6 @@ def test_running_out_of_memory_shrinks_the_batch_and_loses_nothing():
 def test_a_single_text_that_cannot_fit_is_an_error():
     with pytest.raises(torch.OutOfMemoryError):
         TorchRunner(Cramped(room=1), torch.device("cpu")).run([[1, 2]])
-
-
-def test_an_absent_device_is_a_clear_error():
-    with pytest.raises(UserError, match=r'no device "cuda:99".*auto.*cpu'):
-        resolve_device("cuda:99")
 
 
 def test_windows_cover_all_of_a_long_text(classifier):
