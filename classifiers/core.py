@@ -2,27 +2,35 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress, islice
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from classifiers.adaptation.adjustment import Adjustment
-from classifiers.bert.reader import MessageParts, Reader, Reading
+from classifiers.bert import files
+from classifiers.bert.batches import Floats
+from classifiers.bert.reader import Reader
 from classifiers.calibration import Rates, Scores
 from classifiers.deviant.model import PaperScorer
 from classifiers.errors import UserError
-from classifiers.guard import message as guard
-from classifiers.jokes import STACKED_FEATURES, JokeScores, PaperJokeDetector, StackedJokeDetector
+from classifiers.guard import conversation
+from classifiers.guard.conversation import MessageInContext
+from classifiers.guard.message import guard_logits, vetoes
+from classifiers.jokes import STACKED_FEATURES, PaperJokeDetector, StackedJokeDetector
 from classifiers.manifest import BUNDLED, Manifest
+from classifiers.parts import MessageParts
 from classifiers.sarcasm import BundledSarcasmDetector, OutsideSarcasmDetector
-from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Detector, Verdict, Veto
 
 WRONG_JOKE_COST = 100
-SARCASM_PER_THOUSAND = 4.0
+UNJUDGED_MARKS_PER_THOUSAND = 1.0
+"""How often a sarcasm model acts if its marks on real chat were never judged."""
+READING_RULES = 2
+"""Part of every version. Raise it when a change to cleaning or reading moves scores."""
 _WARM_UP = ["Slide it in slowly. It's bigger than it looks."]
 
 
@@ -47,7 +55,7 @@ class Classifier:
         manifest = Manifest.load(folder)
         classifier = cls(
             manifest,
-            Reader.load(folder, device, manifest.screen),
+            Reader.load(folder, device, manifest.screen, manifest.format),
             PaperJokeDetector(PaperScorer.load(folder))
             if twss_model == "paper"
             else StackedJokeDetector.load(folder, manifest.joke),
@@ -61,10 +69,19 @@ class Classifier:
 
     @property
     def version(self) -> str:
-        """A name that changes whenever the scores would."""
-        parts = (self.manifest, self._rates(Detector.TWSS), self._rates(Detector.SARCASM))
-        described = "".join(part.model_dump_json() for part in parts)
-        return hashlib.sha256(described.encode()).hexdigest()[:12]
+        """A name that changes whenever either detector's scores would."""
+        return _short_hash(*map(self.version_of, Detector))
+
+    def version_of(self, detector: Detector) -> str:
+        """Return a name that changes when this detector's scores would, and only then."""
+        hashes = self.manifest.sha256
+        if detector is Detector.TWSS:
+            inputs: object = type(self.jokes).__name__, hashes, self.manifest.joke
+        elif isinstance(self.sarcasm, OutsideSarcasmDetector):
+            inputs = self.sarcasm.name, np.round(self.sarcasm.rates.log_odds, 1).tolist()
+        else:
+            inputs = hashes[files.ENCODER], hashes[files.SCREEN], self.manifest.sarcasm
+        return _short_hash(READING_RULES, detector.value, inputs)
 
     @property
     def teachable(self) -> list[Detector]:
@@ -76,65 +93,61 @@ class Classifier:
         return list(compress(Detector, bundled))
 
     def classify(
-        self, raw_texts: Sequence[str], adjustments: Sequence[Adjustment | None] | None = None
+        self,
+        messages: Sequence[str | MessageInContext],
+        adjustments: Sequence[Adjustment | None] | None = None,
     ) -> list[Verdict]:
-        """Judge messages as the platforms send them. Call it from one thread at a time."""
-        if not raw_texts:
+        """Score messages as the platforms send them. Call it from one thread at a time.
+
+        Reading a context costs as much as reading its messages, so give one only to a candidate.
+        """
+        if not messages:
             return []
-        if not adjustments or not any(adjustments):
-            # The screen knows what the bundled heads would say, and nothing of other models.
-            return self._judge(raw_texts, thorough=self.teachable != list(Detector))[0]
-        pairs = list(zip(raw_texts, adjustments, strict=True))
-        plain = iter(self.classify([text for text, adjustment in pairs if not adjustment]))
-        examined = zip(
-            *self.examine([text for text, adjustment in pairs if adjustment]), strict=True
-        )
-        return [
-            adjustment.revise(*next(examined)) if adjustment else next(plain)
-            for adjustment in adjustments
-        ]
+        texts = [each if isinstance(each, str) else each.text for each in messages]
+        # The screen knows what the bundled heads would say, and nothing of other models.
+        thorough = self.teachable != list(Detector)
+        adjusted = {at: each for at, each in enumerate(adjustments or ()) if each}
+        verdicts, vectors = self._classify(texts, adjusted, thorough)
+        for at in adjusted.keys() & vectors.keys():
+            verdicts[at] = adjusted[at].revise(verdicts[at], vectors[at])
+        contexts = {
+            at: conversation.relevant(each.earlier)
+            for at, each in enumerate(messages)
+            if not isinstance(each, str) and each.earlier and not verdicts[at].is_silenced
+        }
+        for at, logits in zip(contexts, self.read_earlier(list(contexts.values())), strict=True):
+            if conversation.is_wrong_moment(contexts[at], logits):
+                verdicts[at] = replace(verdicts[at], veto=Veto.CONVERSATION)
+        return verdicts
 
     def examine(self, raw_texts: Sequence[str]) -> tuple[list[Verdict], Scores]:
         """Classify without the screen, and give the vectors that an adjustment reads.
 
         A vector is the whole message's meaning, what the SVM read of it, and a constant 1.
         """
-        verdicts, reading, jokes = self._judge(raw_texts, thorough=True)
-        meanings = np.stack([reading.meanings[row] for row in reading.whole.tolist()])
-        features = np.zeros((len(verdicts), len(STACKED_FEATURES)))
-        for number, row in enumerate(reading.best(jokes.scores).tolist()):
-            features[number] = jokes.features.get(row, 0)
-        return verdicts, np.column_stack([meanings, features, np.ones(len(verdicts))])
+        verdicts, vectors = self._classify(raw_texts, {}, thorough=True)
+        return verdicts, np.stack(list(vectors.values()))
 
-    def _judge(
-        self, raw_texts: Sequence[str], *, thorough: bool
-    ) -> tuple[list[Verdict], Reading, JokeScores]:
-        too_long = [len(raw) > MAX_MESSAGE_CHARS for raw in raw_texts]
-        messages = [
-            MessageParts.of("" if refused else raw)
-            for raw, refused in zip(raw_texts, too_long, strict=True)
-        ]
-        reading = self.reader.read(messages, thorough=thorough)
-        vetoes = guard.vetoes(reading, self.manifest.guard)
-        jokes = self.jokes.judge(reading)
-        sarcasm = self.sarcasm.judge(messages, reading).tolist()
-        best = reading.best(jokes.scores).tolist()
-        verdicts = []
-        for number, (message, row) in enumerate(zip(messages, best, strict=True)):
-            if reading.texts[row]:
-                sentence = message.whole if row == reading.whole[number] else message.closing
-                scores = float(jokes.scores[row]), sarcasm[number]
-                reasons = jokes.reasons.get(row, ())
-                verdicts.append(Verdict(*scores, vetoes[number], sentence, reasons))
-            else:
-                verdicts.append(Verdict(0.0, 0.0, Veto.TOO_LONG if too_long[number] else None))
-        return verdicts, reading, jokes
+    def read_earlier(
+        self, contexts: Sequence[Sequence[conversation.EarlierMessage]]
+    ) -> list[Floats]:
+        """Return the guard's logits for each context's messages, reading each text once."""
+        if not contexts:
+            return []
+        texts = [conversation.excerpt(each.text) for earlier in contexts for each in earlier]
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        parts = [*map(MessageParts.of, rows)]
+        logits = guard_logits(parts, self.reader.read_briefly(parts))
+        places = map(rows.__getitem__, texts)
+        return [logits[list(islice(places, len(earlier)))] for earlier in contexts]
 
     def default_threshold(self, detector: Detector) -> float:
-        """Return the threshold for a 100:1 cost, or the one that 4 in 1,000 messages pass."""
+        """Return the threshold for a 100:1 cost, or the one above which 🙃 is right."""
         if detector is Detector.TWSS:
             return WRONG_JOKE_COST / (WRONG_JOKE_COST + 1)
-        return self.threshold_for(detector, SARCASM_PER_THOUSAND)
+        if detector in self.teachable and self.manifest.sarcasm_threshold:
+            return self.manifest.sarcasm_threshold
+        return self.threshold_for(detector, UNJUDGED_MARKS_PER_THOUSAND)
 
     def rate(self, detector: Detector, threshold: float) -> float:
         """Return the actions to expect per 1,000 ordinary messages."""
@@ -144,9 +157,58 @@ class Classifier:
         """Return the threshold that gives so many actions per 1,000 ordinary messages."""
         return self._rates(detector).threshold_for(rate)
 
+    def _classify(
+        self, texts: Sequence[str], adjusted: dict[int, Adjustment], thorough: bool
+    ) -> tuple[list[Verdict], dict[int, Scores]]:
+        """Return unadjusted verdicts, and the vector of each message that the encoder read."""
+        messages = [*map(MessageParts.of, texts)]
+        boost = partial(self._boost, adjusted, len(texts)) if adjusted else None
+        reading = self.reader.read(messages, boost, thorough)
+        jokes = self.jokes.score(messages, reading)
+        verdicts = [
+            Verdict(twss, sarcasm, veto, message.cleaned)
+            if message.words
+            else Verdict(0.0, 0.0, Veto.TOO_LONG if message.too_long else None)
+            for message, twss, sarcasm, veto in zip(
+                messages,
+                jokes.scores.tolist(),
+                self.sarcasm.score(messages, reading).tolist(),
+                vetoes(messages, reading.logits, self.manifest.guard),
+                strict=True,
+            )
+        ]
+        features = dict.fromkeys(reading.meanings, np.zeros(len(STACKED_FEATURES)))
+        for at, (sentence, reasons, row) in jokes.explanations.items():
+            if messages[at].words:
+                verdicts[at] = replace(verdicts[at], sentence=sentence, reasons=reasons)
+            if row is not None:
+                features[at] = row
+        vectors = {
+            at: np.concatenate([meaning, features[at], [1.0]])
+            for at, meaning in reading.meanings.items()
+        }
+        return verdicts, vectors
+
+    def _boost(
+        self, adjusted: dict[int, Adjustment], count: int, meanings: Floats | None
+    ) -> Scores:
+        """Estimate how far each message's adjustment raises its logits, for the screen's gates."""
+        groups: dict[int, list[int]] = {}
+        for at, adjustment in adjusted.items():
+            groups.setdefault(id(adjustment), []).append(at)
+        moves = np.zeros((count, len(Detector)))
+        for rows in groups.values():
+            # A screen of format 1 estimates no meaning, so adjusted messages go round it.
+            estimate = adjusted[rows[0]].estimate_moves
+            moves[rows] = np.inf if meanings is None else estimate(meanings[rows])
+        return np.maximum(moves, 0) / [self.manifest.joke.slope, self.manifest.sarcasm.slope]
+
     def _rates(self, detector: Detector) -> Rates:
         if detector is Detector.SARCASM:
             return self.sarcasm.rates
-        return self.manifest.rates[
-            "paper" if isinstance(self.jokes, PaperJokeDetector) else "default"
-        ]
+        is_paper = isinstance(self.jokes, PaperJokeDetector)
+        return self.manifest.rates["paper" if is_paper else "default"]
+
+
+def _short_hash(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -13,6 +13,9 @@ _VETOES = {
     Veto.CHILDREN: "it may be about a child",
     Veto.EXPLICIT: "it is already explicit",
     Veto.NOT_ENGLISH: "it does not look like English",
+    Veto.TROUBLE: "it may be about someone's troubles, or be words of comfort",
+    Veto.QUARREL: "it may be part of a quarrel",
+    Veto.CONVERSATION: "the messages before it make this the wrong moment",
 }
 
 

@@ -1,4 +1,4 @@
-"""The two judges of a joke: the stacked SVM, and DEviaNT as published."""
+"""The two joke detectors: the stacked SVM, and DEviaNT as published."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from classifiers.calibration import Scale, Scores, sigmoid
 from classifiers.deviant.features import FEATURES
 from classifiers.deviant.linear import Feature, LinearModel
 from classifiers.deviant.model import Deviant, PaperScorer
+from classifiers.parts import MessageParts
 from classifiers.verdict import Reason
 
 STACKED_MODEL_FILE = "stacked.json"
@@ -21,13 +22,20 @@ PLAUSIBLE_LOG_ODDS = 1.0
 """Tagging is slow, so only texts that the encoder puts above this reach the SVM."""
 
 
+class Explanation(NamedTuple):
+    """How an SVM came to a message's score."""
+
+    sentence: str
+    reasons: tuple[Reason, ...]
+    features: Scores | None = None
+    """What the stacked SVM read."""
+
+
 class JokeScores(NamedTuple):
-    """A score for each row of a reading, and more about the rows that reached an SVM."""
+    """A score for each message, and an explanation for each that reached an SVM."""
 
     scores: Scores
-    reasons: dict[int, tuple[Reason, ...]]
-    features: dict[int, Scores]
-    """What the stacked SVM read."""
+    explanations: dict[int, Explanation]
 
 
 def stacked_rows(deviant: Deviant, texts: Sequence[str], joke_logits: Scores) -> Scores:
@@ -48,21 +56,23 @@ class StackedJokeDetector:
         """Read the tagger, the lexicon and the SVM."""
         return cls(Deviant.load(folder), LinearModel.load(folder / STACKED_MODEL_FILE), scale)
 
-    def judge(self, reading: Reading) -> JokeScores:
-        """Score the plausible rows with the SVM; the others keep the earlier stage's score."""
-        logits = reading.logits[:, JOKE].astype(np.float64)
-        log_odds = self.scale.log_odds(logits)
-        setups = np.union1d(reading.whole, reading.closing)
-        plausible = setups[log_odds[setups] > PLAUSIBLE_LOG_ODDS].tolist()
-        if not plausible:
-            return JokeScores(sigmoid(log_odds), {}, {})
-        rows = stacked_rows(
-            self.deviant, [reading.texts[at] for at in plausible], logits[plausible]
-        )
-        log_odds[plausible] = self.svm.log_odds(rows)
-        features = dict(zip(plausible, rows, strict=True))
-        reasons = {at: self.svm.reasons(row) for at, row in features.items()}
-        return JokeScores(sigmoid(log_odds), reasons, features)
+    def score(self, messages: Sequence[MessageParts], reading: Reading) -> JokeScores:
+        """Give each message its best set-up's score by the SVM, or else the networks' score."""
+        log_odds = self.scale.log_odds(reading.logits[:, JOKE])
+        logits = np.array([setup.logit for setup in reading.setups])
+        kept = np.flatnonzero(self.scale.log_odds(logits) > PLAUSIBLE_LOG_ODDS)
+        if not len(kept):
+            return JokeScores(sigmoid(log_odds), {})
+        setups = [reading.setups[at] for at in kept]
+        rows = stacked_rows(self.deviant, [setup.read for setup in setups], logits[kept])
+        margins = self.svm.log_odds(rows)
+        best = {setups[at].message: at for at in np.argsort(margins, kind="stable").tolist()}
+        log_odds[list(best)] = margins[list(best.values())]
+        explanations = {
+            message: Explanation(setups[at].shown, self.svm.reasons(rows[at]), rows[at])
+            for message, at in best.items()
+        }
+        return JokeScores(sigmoid(log_odds), explanations)
 
 
 @dataclass(frozen=True)
@@ -71,10 +81,8 @@ class PaperJokeDetector:
 
     scorer: PaperScorer
 
-    def judge(self, reading: Reading) -> JokeScores:
+    def score(self, messages: Sequence[MessageParts], reading: Reading) -> JokeScores:
         """Score whole messages only, which is what it is calibrated on."""
-        whole = reading.whole.tolist()
-        judged = self.scorer.score([reading.texts[row] for row in whole])
-        scores = np.zeros(len(reading.texts))
-        scores[whole], reasons = zip(*judged, strict=True)
-        return JokeScores(scores, dict(zip(whole, reasons, strict=True)), {})
+        scores, reasons = zip(*self.scorer.score([each.words for each in messages]), strict=True)
+        explanations = map(Explanation, (each.cleaned for each in messages), reasons)
+        return JokeScores(np.array(scores), dict(enumerate(explanations)))

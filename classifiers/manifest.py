@@ -12,7 +12,7 @@ from classifiers.verdict import Veto
 
 BUNDLED = Path(__file__).parent / "models"
 MANIFEST_FILE = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 _REPAIR = "Reinstall twss-bot, or rebuild a folder of your own with `twss-bot train all`."
 
 
@@ -24,6 +24,8 @@ class Manifest(BaseModel, frozen=True):
     joke: Scale
     """For messages that do not reach the SVM."""
     sarcasm: Scale
+    sarcasm_threshold: float | None = None
+    """The score above which marks on real chat are right. Format 1 has none."""
     guard: dict[Veto, float]
     """The logit above which each sensitive head vetoes."""
     screen: tuple[float, float]
@@ -44,7 +46,7 @@ class Manifest(BaseModel, frozen=True):
             raise UserError(f"Cannot read {error.filename}: {error.strerror}. {_REPAIR}") from None
         except ValidationError:
             raise UserError(f"{path} is damaged, or from a newer twss-bot. {_REPAIR}") from None
-        if manifest.format != FORMAT:
+        if manifest.format > FORMAT:
             raise UserError(f"{folder} is in model format {manifest.format}. Upgrade twss-bot.")
         if changed:
             raise UserError(f"{folder / changed[0]} is damaged: its hash has changed. {_REPAIR}")

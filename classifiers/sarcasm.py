@@ -1,4 +1,4 @@
-"""The two judges of sarcasm: the bundled head, and an outside model."""
+"""The two sarcasm detectors: the bundled head, and an outside model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from classifiers.bert.heads import SARCASM
-from classifiers.bert.reader import MessageParts, Reading
+from classifiers.bert.reader import Reading
 from classifiers.calibration import Rates, Scale, Scores, sigmoid
+from classifiers.parts import MessageParts
 
 if TYPE_CHECKING:
     from classifiers.bert.outside import OutsideSarcasm
@@ -24,15 +25,16 @@ class BundledSarcasmDetector:
     scale: Scale
     rates: Rates
 
-    def judge(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
+    def score(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
         """Score each message."""
-        return sigmoid(self.scale.log_odds(reading.logits[reading.whole, SARCASM]))
+        return sigmoid(self.scale.log_odds(reading.logits[:, SARCASM]))
 
 
 @dataclass(frozen=True)
 class OutsideSarcasmDetector:
     """The classifier that `sarcasm.model` names."""
 
+    name: str
     model: "OutsideSarcasm"
     rates: Rates
 
@@ -44,9 +46,9 @@ class OutsideSarcasmDetector:
 
         model = OutsideSarcasm(name, device)
         ordinary = (folder / ORDINARY_FILE).read_text(encoding="utf-8").splitlines()
-        return cls(model, Rates.measure(model.probabilities(ordinary)))
+        return cls(name, model, Rates.measure(model.probabilities(ordinary)))
 
-    def judge(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
+    def score(self, messages: Sequence[MessageParts], reading: Reading) -> Scores:
         """Score each message, with its casing and punctuation, as such models expect."""
-        texts = [message.whole for message in messages]
+        texts = [message.cleaned for message in messages]
         return self.model.probabilities(texts).astype(np.float64)

@@ -12,7 +12,7 @@ class Detector(StrEnum):
 
 
 class Veto(StrEnum):
-    """Why the guard keeps the bot quiet, gravest first."""
+    """Why the guard keeps the bot quiet."""
 
     SELF_HARM = "self-harm"
     DISTRESS = "distress"
@@ -22,6 +22,9 @@ class Veto(StrEnum):
     CHILDREN = "children"
     EXPLICIT = "explicit"
     NOT_ENGLISH = "not-english"
+    TROUBLE = "trouble"
+    QUARREL = "quarrel"
+    CONVERSATION = "conversation"
 
     def silences(self, detector: Detector) -> bool:
         """Say whether this veto applies to the detector: some only rule out innuendo."""
@@ -47,9 +50,14 @@ class Verdict:
     sarcasm: float
     veto: Veto | None = None
     sentence: str = ""
-    """The cleaned text that earned the joke score: the message or its closing sentence."""
+    """The cleaned text that earned the joke score: the message or one of its endings."""
     reasons: tuple[Reason, ...] = ()
     """The strongest SVM features; empty when the message was too unlikely to reach the SVM."""
+
+    @property
+    def is_silenced(self) -> bool:
+        """Whether the guard lets neither detector act."""
+        return self.veto is not None and self.veto not in _JOKE_ONLY
 
     def score(self, detector: Detector) -> float:
         """Return that detector's score."""

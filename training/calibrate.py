@@ -11,7 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from classifiers.bert import files
 from classifiers.bert.encoder import read_windows
 from classifiers.bert.heads import JOKE, SARCASM
-from classifiers.bert.reader import MessageParts, Reader, Reading
+from classifiers.bert.reader import Reader, Reading
+from classifiers.parts import MessageParts
 from classifiers.calibration import Rates, Scale, Scores
 from classifiers.core import WRONG_JOKE_COST, Classifier
 from classifiers.deviant.model import DEVIANT_FILES, Deviant, PaperScorer

@@ -16,10 +16,10 @@ from classifiers.bert.int8 import float_weights
 class Network(nn.Module):
     """A transformers encoder, mean-pooled, under the joke, sarcasm and sensitive heads."""
 
-    def __init__(self, body: nn.Module, width: int) -> None:
+    def __init__(self, body: nn.Module, width: int, heads: int = len(HEADS)) -> None:
         super().__init__()
         self.body = body
-        self.heads = nn.Linear(width, len(HEADS))
+        self.heads = nn.Linear(width, heads)
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Return each text's logits and its meaning, the vector that the heads read."""
@@ -32,8 +32,9 @@ class Network(nn.Module):
 def load_network(folder: Path) -> Network:
     """Rebuild the torch network from the ONNX file, where its weights are stored once."""
     config = BertConfig.from_json_file(folder / files.CONFIG)
-    network = Network(BertModel(config, add_pooling_layer=False), config.hidden_size)
     stored = onnx.load(folder / files.ENCODER).graph.initializer
     weights = float_weights({part.name: torch.tensor(to_array(part)) for part in stored})
+    body = BertModel(config, add_pooling_layer=False)
+    network = Network(body, config.hidden_size, len(weights["heads.bias"]))
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     return network

@@ -1,6 +1,6 @@
 """Decides which parts of a message the encoder reads, and reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -8,50 +8,45 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from classifiers.bert import files
-from classifiers.bert.batches import Floats, Ids, Runner
-from classifiers.bert.encoder import Encoder, read_windows
-from classifiers.bert.heads import JOKE, SARCASM
+from classifiers.bert.batches import Floats, Runner
+from classifiers.bert.encoder import Encoder, Windows, read_windows
+from classifiers.bert.heads import GUARD, HEADS, JOKE, SARCASM
 from classifiers.bert.onnx_runner import OnnxRunner
 from classifiers.calibration import Scores
-from classifiers.text import clean, closing_sentence, normalise, quoted
+from classifiers.parts import MessageParts
+from classifiers.spelling import Speller
+from classifiers.text import count_words, endings, normalise
+from classifiers.verdict import Veto
 
 SCREEN_TOKENS_PER_BATCH = 2048
+MOST_WINDOWS = 3
+"""Of a longer text, the encoder reads the end and what the screen finds most sensitive."""
+MAX_SETUP_WORDS = 50
+_ABSENT = -30.0
+"""The logit of a head that a model lacks, or of a set-up that a message lacks."""
+
+Boost = Callable[[Floats | None], Scores]
+"""From the screen's estimate of each meaning, how far feedback may raise the two gated logits."""
 
 
-class MessageParts(NamedTuple):
-    """The parts of a message, cleaned. Any of them may be empty."""
+class Setup(NamedTuple):
+    """A message, or one of its endings, that the encoder read as a possible set-up."""
 
-    whole: str
-    closing: str
-    """The closing sentence, when there is more than one."""
-    quote: str
-
-    @classmethod
-    def of(cls, raw: str) -> Self:
-        """Clean and divide a raw message."""
-        whole = clean(raw)
-        closing = closing_sentence(whole)
-        return cls(whole, closing if closing != whole else "", quoted(raw))
+    message: int
+    shown: str
+    read: str
+    logit: float
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One row per distinct part of each message. A missing part has its whole message's row."""
+    """What the networks made of some messages."""
 
-    texts: list[str]
-    """Normalised."""
     logits: Floats
-    """The encoder's, or the screen's for a row that it dismissed."""
+    """A row for each message: the encoder's, or the screen's for one that it dismissed."""
     meanings: dict[int, Floats]
-    """The vector that the heads read, for each row that reached the encoder."""
-    whole: Ids
-    """Each message's row; `closing` and `quote` likewise."""
-    closing: Ids
-    quote: Ids
-
-    def best(self, scores: Scores | Floats) -> Ids:
-        """Return each message's better row for the joke, given a score for every row."""
-        return np.where(scores[self.closing] > scores[self.whole], self.closing, self.whole)
+    """The vector that the heads read, for each message that reached the encoder."""
+    setups: list[Setup]
 
 
 @dataclass(frozen=True)
@@ -60,39 +55,110 @@ class Reader:
 
     encoder: Encoder
     screen: Runner
+    speller: Speller
     gates: Floats
-    """For the joke and for sarcasm. What neither finds plausible is guarded by the screen."""
+    """The screen's joke and sarcasm logits above which the encoder reads on."""
+    is_format_1: bool = False
+    """Such networks know nothing of tone, and their screen nothing of a message's endings."""
 
     @classmethod
-    def load(cls, folder: Path, device: str, gates: Sequence[float]) -> Self:
+    def load(cls, folder: Path, device: str, gates: Sequence[float], format: int) -> Self:
         """Load both networks. The screen is too small to gain from a GPU."""
         screen = OnnxRunner(folder / files.SCREEN, SCREEN_TOKENS_PER_BATCH)
-        return cls(Encoder.load(folder, device), screen, np.array(gates, np.float32))
+        encoder = Encoder.load(folder, device)
+        speller = Speller(encoder.tokenizer.token_to_id)
+        return cls(encoder, screen, speller, np.array(gates, np.float32), format == 1)
 
-    def read(self, messages: Sequence[MessageParts], *, thorough: bool = False) -> Reading:
-        """Read one or more messages. `thorough` sends every part to the encoder."""
-        texts: list[str] = []
-        rows = np.empty((len(messages), len(MessageParts._fields)), np.int64)
-        for number, message in enumerate(messages):
-            rows[number] = len(texts)
-            for column, part in enumerate(message):
-                if part or column == 0:
-                    rows[number, column] = len(texts)
-                    texts.append(normalise(part))
-        whole, closing, quote = rows.T
-        tokens = self.encoder.tokenise(texts)
-        logits = read_windows(self.screen, tokens)[0]
-        plausible = (logits[:, [JOKE, SARCASM]] > self.gates) | thorough
-        wanted = np.zeros(len(texts), bool)
-        wanted[closing] = plausible[closing, JOKE]
-        # Whichever part is of interest, the guard must read the whole message and its quotes.
-        of_interest = plausible[whole].any(1) | wanted[closing]
-        wanted[whole] = wanted[quote] = of_interest
-        chosen = np.flatnonzero(wanted).tolist()
-        meanings = {}
-        if chosen:
-            logits[chosen], vectors = read_windows(
-                self.encoder.network, [tokens[at] for at in chosen]
-            )
-            meanings = dict(zip(chosen, vectors, strict=True))
-        return Reading(texts, logits, meanings, whole, closing, quote)
+    def read(
+        self, messages: Sequence[MessageParts], boost: Boost | None = None, thorough: bool = False
+    ) -> Reading:
+        """Read one or more messages. `thorough` sends every one to the encoder."""
+        toned = self.encoder.tokenise([*map(self.with_tone, messages)])
+        logits, *estimates = _read(self.screen, toned)
+        gates = np.tile(self.gates, (len(messages), 1))
+        if thorough:
+            gates[:] = -np.inf
+        elif boost:
+            gates -= boost(estimates[0] if estimates else None)
+        passed = logits[:, [JOKE, SARCASM]] > gates
+        parts = self._plausible_endings(messages, passed[:, 0] | self.is_format_1, gates[:, 0])
+        passed[[part.message for part in parts], 0] = True
+        chosen = np.flatnonzero(passed.any(1)).tolist()
+        if not chosen:
+            return Reading(logits, {}, [])
+
+        wholes = [self.speller.correct(messages[at].words) for at in chosen]
+        quoting = [at for at in chosen if messages[at].quote]
+        wry = [] if self.is_format_1 else np.flatnonzero(passed[:, 1]).tolist()
+        texts = [*wholes, *(messages[at].quote for at in quoting), *(each.read for each in parts)]
+        tokens = [*self.encoder.tokenise(texts), *(toned[at][:1] for at in wry)]
+        read, vectors = self._read_bounded(tokens, MOST_WINDOWS)
+        of_wholes, of_quotes, of_parts, of_tone = np.split(
+            read, np.cumsum([len(chosen), len(quoting), len(parts)])
+        )
+        logits[chosen, GUARD] = of_wholes[:, GUARD]
+        logits[quoting, GUARD] = np.maximum(logits[quoting, GUARD], of_quotes[:, GUARD])
+        if self.is_format_1:
+            logits[chosen, SARCASM] = of_wholes[:, SARCASM]
+        logits[wry, SARCASM] = of_tone[:, SARCASM]
+
+        setups = [
+            Setup(at, messages[at].cleaned, text, logit)
+            for at, text, logit in zip(chosen, wholes, of_wholes[:, JOKE].tolist(), strict=True)
+            if count_words(text) <= MAX_SETUP_WORDS
+        ]
+        scored = zip(parts, of_parts[:, JOKE].tolist(), strict=True)
+        setups += [part._replace(logit=logit) for part, logit in scored]
+        logits[chosen, JOKE] = _ABSENT
+        for setup in setups:
+            logits[setup.message, JOKE] = max(logits[setup.message, JOKE], setup.logit)
+        return Reading(logits, dict(zip(chosen, vectors, strict=False)), setups)
+
+    def read_briefly(self, messages: Sequence[MessageParts]) -> Floats:
+        """Return the encoder's logits for one window of each message, quotes included."""
+        texts = [f"{each.quote}. {each.words}" if each.quote else each.words for each in messages]
+        return self._read_bounded(self.encoder.tokenise([*map(self.speller.correct, texts)]), 1)[0]
+
+    def with_tone(self, message: MessageParts) -> str:
+        """Return what the screen and the sarcasm head read."""
+        if self.is_format_1:
+            return self.speller.correct(message.words)
+        return self.speller.with_tone(message.cleaned, message.emoji)
+
+    def _plausible_endings(
+        self, messages: Sequence[MessageParts], wanted: np.ndarray, gates: Floats
+    ) -> list[Setup]:
+        found = [
+            Setup(at, ending, self.speller.correct(normalise(ending)), _ABSENT)
+            for at in np.flatnonzero(wanted).tolist()
+            for ending in endings(messages[at].cleaned)
+        ]
+        if not found:
+            return []
+        logits = _read(self.screen, self.encoder.tokenise([each.read for each in found]))[0]
+        pairs = zip(found, logits[:, JOKE], strict=True)
+        return [each for each, logit in pairs if logit > gates[each.message]]
+
+    def _read_bounded(self, texts: list[Windows], most: int) -> list[Floats]:
+        """Read at most so many windows of each text. The screen guards the others."""
+        floors = np.full((len(texts), len(HEADS)), -np.inf, np.float32)
+        for at, windows in enumerate(texts):
+            if len(windows) > most:
+                screened = _read(self.screen, [[window] for window in windows])[0]
+                concern = screened[:, GUARD].max(1)
+                if most > 1:
+                    concern[-1] = np.inf
+                order = np.argsort(-concern)
+                floors[at, GUARD] = screened[order[most:], GUARD].max(0)
+                texts[at] = [windows[kept] for kept in sorted(order[:most])]
+        logits, vectors = _read(self.encoder.network, texts)
+        return [np.maximum(logits, floors), vectors]
+
+
+def _read(network: Runner, texts: Sequence[Windows]) -> list[Floats]:
+    """Run a network. Where format 1 has no head for troubles, its head for distress serves."""
+    logits, *others = read_windows(network, texts)
+    if logits.shape[1] < len(HEADS):
+        distress = logits[:, HEADS.index(Veto.DISTRESS)]
+        logits = np.column_stack([logits, distress, np.full_like(distress, _ABSENT)])
+    return [logits, *others]

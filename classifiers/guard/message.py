@@ -1,32 +1,44 @@
-"""Keeps the bot quiet where a joke would be cruel or out of place."""
+"""Vetoes a message for what it says itself."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from classifiers.bert.batches import Floats
 from classifiers.bert.heads import GUARD, JOKE, SENSITIVE
-from classifiers.bert.reader import Reading
-from classifiers.guard.wordlists import listed
+from classifiers.guard.wordlists import has_sad_emoji, listed
+from classifiers.parts import MessageParts
 from classifiers.verdict import Detector, Veto
 
 _CERTAIN = 100.0
 """The logit that a listed word counts for."""
-_GRAVE = np.array([veto.silences(Detector.SARCASM) for veto in SENSITIVE])
+_MOODS = np.array([veto in (Veto.TROUBLE, Veto.QUARREL) for veto in SENSITIVE])
+_SILENCES_BOTH = np.array([veto.silences(Detector.SARCASM) for veto in SENSITIVE])
+_PRECEDENCE = 10 * _CERTAIN * _SILENCES_BOTH - 2 * _CERTAIN * _MOODS
 SETUP_LOGIT = -4.0
-DOUBT = 2.0
+SETUP_MARGIN = 2.0
 """A wrong joke hurts most, so on anything like a set-up the grave vetoes need this much less."""
 
 
-def vetoes(reading: Reading, cutoffs: Mapping[Veto, float]) -> list[Veto | None]:
+def guard_logits(messages: Sequence[MessageParts], logits: Floats) -> Floats:
+    """Return the guard's columns of the encoder's logits, made certain by any listed word."""
+    certain = logits[:, GUARD].copy()
+    for row, message in enumerate(messages):
+        for veto in listed(f"{message.quote}, {message.words}" if message.quote else message.words):
+            certain[row, SENSITIVE.index(veto)] = _CERTAIN
+    return certain
+
+
+def vetoes(
+    messages: Sequence[MessageParts], logits: Floats, cutoffs: Mapping[Veto, float]
+) -> list[Veto | None]:
     """Return each message's surest veto. One that silences both detectors comes first."""
-    logits = np.maximum(reading.logits[reading.whole], reading.logits[reading.quote])[:, GUARD]
-    parts = zip(reading.whole.tolist(), reading.quote.tolist(), strict=True)
-    for number, rows in enumerate(parts):
-        for row in set(rows):
-            for veto in listed(reading.texts[row]):
-                logits[number, SENSITIVE.index(veto)] = _CERTAIN
-    joke = reading.logits[:, JOKE]
-    doubts = np.outer(joke[reading.best(joke)] > SETUP_LOGIT, DOUBT * _GRAVE)
-    raised = logits + doubts > [cutoffs[veto] for veto in SENSITIVE]
-    surest = np.where(raised, logits + 10 * _CERTAIN * _GRAVE, -np.inf).argmax(1).tolist()
-    return [SENSITIVE[at] if raised[row, at] else None for row, at in enumerate(surest)]
+    guard = guard_logits(messages, logits)
+    guard[[has_sad_emoji(each.emoji) for each in messages], SENSITIVE.index(Veto.TROUBLE)] = (
+        _CERTAIN
+    )
+    margins = np.outer(logits[:, JOKE] > SETUP_LOGIT, SETUP_MARGIN * (_SILENCES_BOTH & ~_MOODS))
+    raised = guard + margins > [cutoffs.get(veto, 0.0) for veto in SENSITIVE]
+    surest = np.where(raised, guard + _PRECEDENCE, -np.inf).argmax(1).tolist()
+    any_raised = raised.any(1).tolist()
+    return [SENSITIVE[at] if up else None for at, up in zip(surest, any_raised, strict=True)]

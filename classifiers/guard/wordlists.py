@@ -1,6 +1,7 @@
 """The guard's word lists: the cases too grave, or too plain, to leave to a learned head."""
 
 import re
+from collections.abc import Iterable
 
 from classifiers.verdict import Veto
 
@@ -11,6 +12,11 @@ _KIN = (
 _UNDER_AGE = (
     r"(?:1[0-7]|[1-9]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|(?:thir|four|fif|six|seven)teen)"
+)
+
+_OF_SOFTWARE = (
+    r"(?:process|element|node|class|component|thread|task|widget|window|theme|div|object|view"
+    r"|prop|pid|table|selector|route|scope)"
 )
 
 _PHRASES = {
@@ -44,7 +50,7 @@ _PHRASES = {
         | beaners? | coons? | (?:rag|towel)heads? | white[ ]trash | sub-?humans?
     """,
     Veto.CHILDREN: rf"""
-        (?:grand|step|god|school)?(?:child(?![ ](?:process|element|node|class|component))|children
+        (?:grand|step|god|school)?(?:child(?:ren)?(?![ ]{_OF_SOFTWARE})
         | kids?|sons?(?![ ]of[ ]a)|daughters?) | kiddos? | kidd(?:y|ies?) | toddlers? | infants?
         | newborns? | babies | (?:my|our|the|her|his|their|your|a|new)[ ]baby | babysit\w*
         | nephews? | nieces? | (?:pre-?)?teens? | teenage\w* | tweens? | under-?age\w* | minors
@@ -66,6 +72,13 @@ _LISTED = re.compile(
     r"\b(?:{})\b".format("|".join(f"(?P<{veto.name}>{text})" for veto, text in _PHRASES.items())),
     re.VERBOSE,
 )
+_SAD_EMOJI = re.compile(
+    r"""(?:\b|_)(?:cry(?:ing)?|sob(?:bing)?|tear|tears(?!_of_joy)|sad\w*|pensive|disappointed|worried
+    |anguished|fearful|cold_sweat|broken_heart|mending_heart|heartbr\w+|frowning|pleading|wilted
+    |coffin|headstone|urn|candle|ambulance|hospital|thermometer_face|with_thermometer|bandage
+    |people_hugging|reminder_ribbon|dove)(?:\b|_) | ^[:;=]'-?\( | ^</3""",
+    re.VERBOSE,
+)
 _LATIN_LETTER = re.compile(r"[a-z]")
 _OTHER_LETTER = re.compile(r"[^\W\d_a-z]")
 
@@ -78,3 +91,8 @@ def listed(normalised: str) -> set[Veto]:
     ):
         vetoes.add(Veto.NOT_ENGLISH)
     return vetoes
+
+
+def has_sad_emoji(emoji: Iterable[str]) -> bool:
+    """Say whether any emoji name or emoticon shows sorrow. Custom ones count by their names."""
+    return any(map(_SAD_EMOJI.search, emoji))

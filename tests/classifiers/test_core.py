@@ -85,7 +85,7 @@ def test_every_text_gets_scores_from_zero_to_one(classifier, texts):
 
 @pytest.mark.parametrize("detector", Detector)
 def test_rates_and_thresholds_are_inverses(classifier, detector):
-    rare, eager = (classifier.threshold_for(detector, rate) for rate in (1, 10))
+    rare, eager = (classifier.threshold_for(detector, rate) for rate in (0.1, 10))
     assert eager < classifier.default_threshold(detector) < rare
     assert classifier.rate(detector, eager) == pytest.approx(10)
 
