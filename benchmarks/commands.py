@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 
 from benchmarks.traffic import ADAPTERS, main, milliseconds, timed
-from bot.scoring import load_classifier
+from bot.config import load_classifier
 from bot.store import open_store
 from tests.bot.processes.ledger import server_key
 from tests.bot.processes.process import BotProcess, eventually

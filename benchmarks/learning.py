@@ -101,8 +101,8 @@ async def simulate(
         async with Community(f"{folder}/bot.db", classifier=classifier).enabled() as chat:
             for command in ("learning on", "cooldown 0", "cap off"):
                 await chat.admin(command)
-            runtime = chat.engine.runtime
-            retrainer = Retrainer(chat.config, chat.store, classifier, runtime.scorer.thread)
+            engine = chat.engine
+            retrainer = Retrainer(chat.config, chat.store, classifier, engine.scorer.queue.thread)
             for goal in RETRAIN_AT:
                 while labelled < goal:
                     for _ in range(goal - labelled):
@@ -110,7 +110,9 @@ async def simulate(
                             pass
                     labelled = len(labels_of(await chat.store.learning.polls(SERVER)))
                 await retrainer.on_schedule()
-                adjustment, _ = await runtime.taught(await runtime.states.reload(SERVER))
+                adjustment, _ = await engine.scorer.models.for_server(
+                    await engine.states.reload(SERVER)
+                )
                 points.append(exam.sit(adjustment))
     return points
 

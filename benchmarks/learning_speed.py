@@ -16,7 +16,7 @@ import typer
 
 from benchmarks.learning import MEMBERS, SERVER
 from benchmarks.learning_community import Line, Sort, Talk
-from bot.policy import Kind
+from bot.policy import ActionKind
 from bot.store import open_store, schema
 from bot.store.records import Action, Status
 from classifiers.text import prepare
@@ -41,7 +41,7 @@ async def fill(database: str, lines: list[Line]) -> None:
     """Store each line as a reply with its text and votes."""
     rows: dict[str, list[dict[str, object]]] = {"actions": [], "texts": [], "votes": []}
     for number, line in enumerate(lines, 1):
-        what = Detector.TWSS, Kind.REPLY, Status.DONE
+        what = Detector.TWSS, ActionKind.REPLY, Status.DONE
         scores = 0.995, 0.1, 0.99, "any", None
         action = Action(
             SERVER, "main", None, str(number), "ann", *what, *scores, time.time(), id=number

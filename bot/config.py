@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import (
@@ -20,8 +20,12 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from bot import values
+from bot.settings import values
+from bot.settings.scopes import Settings
 from classifiers.errors import UserError
+
+if TYPE_CHECKING:
+    from classifiers.core import Classifier
 
 APP = "twss-bot"
 
@@ -166,6 +170,16 @@ class Config(BaseSettings):
         """An SQLite file's path, or a database URL."""
         return self.database or str(self.data_dir / "twss-bot.db")
 
+    def default_settings(self) -> Settings:
+        """Return what holds where no admin has set anything."""
+        return Settings(
+            twss=self.defaults.enabled in ("jokes", "both"),
+            sarcasm=self.defaults.enabled in ("sarcasm", "both"),
+            twss_threshold=self.twss.threshold,
+            sarcasm_threshold=self.sarcasm.threshold,
+            **self.defaults.model_dump(exclude={"enabled"}),
+        )
+
 
 class Secrets(BaseSettings):
     """The platforms' tokens."""
@@ -223,6 +237,15 @@ def load_config(given: Path | None = None) -> Config:
         raise UserError(f"Bad TWSS_BOT_ variable: {error}. Write lists as JSON.") from None
     except ValidationError as error:
         raise UserError(_describe(error, path)) from None
+
+
+def load_classifier(config: Config) -> "Classifier":
+    """Load and warm the configured models."""
+    from classifiers.core import Classifier
+
+    return Classifier.load(
+        device=config.device, twss_model=config.twss.model, sarcasm_model=config.sarcasm.model
+    )
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -4,7 +4,7 @@ Ids are strings. Message and thread ids must be unique within their server, so a
 ids are only unique within a channel prefixes them with the channel's.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
@@ -30,7 +30,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """A new message from a person. Edits, DMs, bots and webhooks are never sent in."""
+    """A message. As an event it is new and from a person: no DM, bot or webhook is sent in."""
 
     place: Place
     id: str
@@ -38,6 +38,37 @@ class Message:
     text: str = field(repr=False)
     sent_at: float
     """Seconds since the epoch, by the platform's clock."""
+    reply_to: str | None = None
+    """The id of the message that it replies to."""
+    roles: frozenset[str] = frozenset()
+    """The ids of the author's roles, on a platform that has them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    """A person changed their message's text. A link preview or a pin is no edit."""
+
+    message: Message
+    """As it reads now, with the time at which it was first sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """What came before a message. It holds other bots' and webhooks' messages, but never ours."""
+
+    recent: Sequence[Message] = ()
+    """The latest before it in its channel or thread, oldest first."""
+    anchors: Sequence[Message] = ()
+    """The thread's opening message and the one replied to. They may be in `recent` too."""
+
+
+class MemberKind(StrEnum):
+    """Who reacted."""
+
+    BOT = "bot"
+    MEMBER = "member"
+    ADMIN = "admin"
+    """Someone who may run `/twss-admin`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +85,8 @@ class Reaction:
     """Discord's super-reaction, which a member can hold beside the plain one."""
     at: float | None = None
     """The platform's time for the event, if it has one; it undoes reordering and redelivery."""
+    member_kind: MemberKind | None = MemberKind.MEMBER
+    """None if the event does not say. The engine then asks, when the reaction matters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +107,15 @@ class Deleted:
 
 
 @dataclass(frozen=True, slots=True)
+class ChannelDeleted:
+    """A channel, thread or forum post was deleted, with all its messages."""
+
+    server: str
+    channel: str
+    """What its messages had as `Place.channel` or `Place.thread`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Joined:
     """The bot was added, and `place` is where to introduce itself, once."""
 
@@ -89,7 +131,7 @@ class Removed:
     server: str
 
 
-Event = Message | Reaction | ReactionsCleared | Deleted | Joined | Removed
+Event = Message | Edited | Reaction | ReactionsCleared | Deleted | ChannelDeleted | Joined | Removed
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,9 +177,6 @@ class Inbox(Protocol):
         Call it concurrently, in the order of arrival. Redeliveries are harmless.
         """
 
-    def sheds(self, server: str, text: str) -> bool:
-        """Drop a message of a flood, and say so. `handle` asks too; ask first to save parsing."""
-
     async def answer(self, request: Command | Flag) -> str:
         """Return the private answer: under 2,000 characters, already in the platform's markup."""
 
@@ -152,8 +191,8 @@ class Inbox(Protocol):
 class Platform(Protocol):
     """A chat service, as the engine sees it.
 
-    Text from the engine has been through `escape` wherever it needs to be: send it as it is, with
-    pings and link previews off. A call that fails raises `PlatformError`.
+    Except in `reply`, text from the engine is already escaped: send it as it is, with pings and
+    link previews off. A call that fails raises `PlatformError`.
     """
 
     @property
@@ -163,6 +202,13 @@ class Platform(Protocol):
     @property
     def connected(self) -> bool:
         """Whether events can arrive right now."""
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """Faults that last but do not stop it, such as refused commands, each as one sentence."""
+
+    def now(self) -> float | None:
+        """Return the time by the platform's clock, or None if that is not known."""
 
     async def run(self, inbox: Inbox) -> None:
         """Connect and send events in until cancelled; raise `UserError` if that cannot go on."""
@@ -179,11 +225,14 @@ class Platform(Protocol):
     def link(self, place: Place, message: str) -> str:
         """Point to a message, in a private answer."""
 
-    async def obstacle(self, place: Place) -> str | None:
-        """Say in a plain sentence why the bot cannot post and react there, and how to fix it."""
+    async def why_cannot_post(self, place: Place) -> str | None:
+        """Say in a sentence why the bot cannot hear, post or react there, and how to fix it."""
 
     async def reply(self, message: Message, text: str) -> str:
-        """Answer a message, never twice, and return the reply's id."""
+        """Answer a message, never twice, and return the reply's id.
+
+        `text` is an admin's wording, unescaped. It pings nobody, and its links show their previews.
+        """
 
     async def post(self, place: Place, text: str) -> None:
         """Post a message that answers nothing."""
@@ -197,8 +246,20 @@ class Platform(Protocol):
     async def unreact(self, place: Place, message: str, emoji: Emoji) -> None:
         """Take the bot's reaction off a message."""
 
-    async def answered(self, message: Message) -> Message | None:
+    async def call_out_target(self, message: Message) -> Message | None:
         """Fetch what a message answers: the one it replies to, else the one just before it.
 
         Return None if there is none, or if no person wrote it.
         """
+
+    async def history(self, message: Message, limit: int) -> History:
+        """Fetch up to `limit` messages before one, and its anchors. Nothing is cached.
+
+        A deleted anchor is left out. Any other failure raises `PlatformError`, with the remedy.
+        """
+
+    async def member_kind(self, server: str, member: str) -> MemberKind:
+        """Look up who someone is. The answer may be cached for a few minutes."""
+
+    async def can_read(self, place: Place, member: str) -> bool:
+        """Say whether a member may read a channel or thread; False when in doubt."""

@@ -1,12 +1,13 @@
 """Whether the bot may act, and how. Pure decisions, with the time passed in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
 from bot.config import Config
-from bot.settings import Settings
-from bot.values import PRESETS, Audience, Mode, Threshold
+from bot.settings.scopes import Settings
+from bot.settings.values import PRESETS, Audience, Mode, Threshold
 from classifiers.verdict import Detector
 
 MAX_AGE = 60.0
@@ -14,8 +15,11 @@ MAX_AGE = 60.0
 
 DAY = 86_400.0
 
+Clock = Callable[[], float]
+"""Returns seconds since the epoch."""
 
-class Kind(StrEnum):
+
+class ActionKind(StrEnum):
     """What became of a stored message."""
 
     REPLY = "reply"
@@ -25,7 +29,7 @@ class Kind(StrEnum):
     """The bot did nothing, and a member reported a missed joke."""
 
 
-SHOWN = (Kind.REPLY, Kind.REACTION)
+SHOWN = (ActionKind.REPLY, ActionKind.REACTION)
 """The kinds that members can see."""
 
 
@@ -38,6 +42,14 @@ class Silence(StrEnum):
     COOLING = "cooling"
     LATE = "late"
     FAILED = "failed"
+    HUSHED = "hushed"
+    NO_HISTORY = "no-history"
+    """The messages before it could not be read."""
+    ERROR = "error"
+    REPEAT = "repeat"
+    """It was delivered before, to this process or another."""
+    CALL_OUT = "call-out"
+    """It was a member's own "that's what she said", which is a vote."""
     PASSED = "passed"
     """A low score, a veto or an opt-out: one reason, so that nobody can tell them apart."""
 
@@ -75,18 +87,20 @@ def cutoff(calibration: Calibration, detector: Detector, threshold: Threshold) -
 
 def configured_thresholds(calibration: Calibration, config: Config) -> dict[Detector, float]:
     """Return the scores to beat where no admin has set any."""
-    settings = Settings.from_config(config)
+    settings = config.default_settings()
     return {each: cutoff(calibration, each, settings.threshold(each)) for each in Detector}
 
 
-def closed(settings: Settings, now: float) -> Silence | None:
+def why_not_listening(settings: Settings, now: float) -> Silence | None:
     """Say why the bot does not listen in a place at all."""
     if not settings.detectors:
         return Silence.DISABLED
-    return Silence.PAUSED if now < settings.paused_until else None
+    if now < settings.paused_until:
+        return Silence.PAUSED
+    return Silence.HUSHED if now < settings.hushed_until else None
 
 
-def held(settings: Settings, pace: Pace, now: float) -> Silence | None:
+def why_waiting(settings: Settings, pace: Pace, now: float) -> Silence | None:
     """Say why a detector must wait."""
     if settings.cap is not None and pace.cap_filled is not None and now < pace.cap_filled + DAY:
         return Silence.CAPPED
@@ -106,12 +120,12 @@ def seconds_left(sent_at: float, now: float) -> float:
     return min(MAX_AGE, sent_at + MAX_AGE - now)
 
 
-def kind_of_action(settings: Settings, detector: Detector) -> Kind:
+def kind_of_action(settings: Settings, detector: Detector) -> ActionKind:
     """Say what a detector does when it fires."""
     if settings.mode == Mode.PREVIEW:
-        return Kind.PREVIEW
+        return ActionKind.PREVIEW
     replies = detector is Detector.TWSS and settings.mode == Mode.REPLY
-    return Kind.REPLY if replies else Kind.REACTION
+    return ActionKind.REPLY if replies else ActionKind.REACTION
 
 
 def text_permitted(config: Config, server: str) -> bool:

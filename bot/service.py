@@ -8,14 +8,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
-from bot.config import Config, Secrets
-from bot.engine import Engine
+from bot.commands.dispatch import run_command
+from bot.config import Config
+from bot.engine.inbox import Engine
+from bot.engine.queue import TextClassifier
 from bot.events import Platform
-from bot.monitoring import monitoring
-from bot.policy import DAY
-from bot.runtime import Clock, Runtime
-from bot.scoring import Judge
+from bot.learning.schedule import learning_jobs
+from bot.monitoring.endpoints import monitoring
+from bot.platforms.registry import Connector
+from bot.policy import Clock
 from bot.store import StoreError, open_store
+from bot.store.upkeep import upkeep_jobs
 from classifiers.errors import UserError
 
 if TYPE_CHECKING:
@@ -30,50 +33,19 @@ FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
 """Slow enough to stay far from Discord's limit of 1,000 logins a day."""
 
-Connector = Callable[[], Platform]
-
-
-def connectors(config: Config, secrets: Secrets) -> list[Connector]:
-    """Return a way to build each platform that has tokens."""
-    found: list[Connector] = []
-    if secrets.discord_token:
-        from bot.platforms.discord import DiscordPlatform
-
-        found.append(lambda: DiscordPlatform(config, secrets))
-    if secrets.slack_bot_token or secrets.slack_app_token or secrets.slack_signing_secret:
-        from bot.platforms.slack import SlackPlatform
-
-        found.append(lambda: SlackPlatform(config, secrets))
-    if not found:
-        raise UserError(
-            "No Discord or Slack token was found. Run `twss-bot setup`, "
-            "or try the bot without one: `twss-bot chat`."
-        )
-    return found
-
 
 @asynccontextmanager
 async def open_engine(
-    config: Config, classifier: Judge, clock: Clock = time.time
+    config: Config, classifier: TextClassifier, clock: Clock = time.time
 ) -> AsyncIterator[Engine]:
     """Open the store and start the engine's chores; on the way out, drain and close."""
     async with open_store(config.database_location) as store:
-        runtime = Runtime(config, store, classifier, clock)
-        engine = Engine(runtime)
-
-        async def expire() -> None:
-            if count := await store.erasure.expire(clock() - config.retention_days * DAY):
-                log.info("erased expired actions", extra={"count": count})
-
-        async def scrub() -> None:
-            if store.database.scrub_pending:
-                await store.database.scrub()
-
+        engine = Engine(config, store, classifier, run_command, clock)
         stopping = asyncio.Event()
-        chores = [(3600.0, expire), (10.0, scrub), (REFRESH_SECONDS, runtime.states.refresh)]
+        jobs = [*upkeep_jobs(config, store, clock), (REFRESH_SECONDS, engine.states.refresh)]
         async with (
-            running(runtime.scorer.run()),
-            running(*(every(seconds, chore, stopping) for seconds, chore in chores)) as tasks,
+            running(engine.scorer.queue.run()),
+            running(*(every(seconds, job, stopping) for seconds, job in jobs)) as tasks,
         ):
             try:
                 yield engine
@@ -83,12 +55,12 @@ async def open_engine(
                 # Cancelling a query costs its connection, so chores get a moment to finish.
                 stopping.set()
                 await asyncio.wait(tasks, timeout=0.25)
-                await runtime.states.close()
+                await engine.states.close()
 
 
 async def serve(
     config: Config,
-    classifier: Judge,
+    classifier: TextClassifier,
     connect: Sequence[Connector],
     on_stop: Callable[[], None] = lambda: None,
 ) -> None:
@@ -110,7 +82,11 @@ async def serve(
             await asyncio.gather(*map(one_platform, connect))
 
         log.info("started", extra={"model": classifier.version})
-        async with running(all_platforms(), stop.wait(), _retrain(engine.runtime, stop)) as tasks:
+        jobs = learning_jobs(
+            config, engine.store, cast("Classifier", classifier), engine.scorer.queue.thread
+        )
+        learning = (every(seconds, job, stop) for seconds, job in jobs)
+        async with running(all_platforms(), stop.wait(), *learning) as tasks:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             on_stop()
             await engine.drain(DRAIN_SECONDS)
@@ -143,17 +119,6 @@ async def running(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[list[asyn
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks, timeout=CLOSE_SECONDS)
-
-
-async def _retrain(runtime: Runtime, stop: asyncio.Event) -> None:
-    """Retrain on the configured schedule, if there is one, until told to stop."""
-    if hours := runtime.config.retrain.every_hours:
-        from bot.learning.retraining import Retrainer
-
-        classifier = cast("Classifier", runtime.classifier)
-        retrainer = Retrainer(runtime.config, runtime.store, classifier, runtime.scorer.thread)
-        await every(3600 * hours, retrainer.on_schedule, stop)
-    await stop.wait()
 
 
 async def _keep_up(engine: Engine, connect: Connector, platforms: dict[str, Platform]) -> UserError:

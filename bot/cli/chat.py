@@ -11,13 +11,12 @@ def chat(config: ConfigOption = None) -> None:
     """Talk to the bot in the terminal. It needs no token."""
     from rich.console import Console
 
-    from bot.config import load_config
-    from bot.delivery import REACTION
-    from bot.logs import configure_logging
+    from bot.config import load_classifier, load_config
+    from bot.engine.sending import REACTION
+    from bot.monitoring.logs import configure_logging
     from bot.platforms.keyboard import Keyboard
     from bot.platforms.terminal import HERE, WELCOME, TerminalPlatform, chat_config
     from bot.policy import SHOWN
-    from bot.scoring import load_classifier
     from bot.service import open_engine
 
     settings = chat_config(load_config(config))

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,16 +21,15 @@ if TYPE_CHECKING:
 def doctor(config: ConfigOption = None) -> None:
     """Check the config, tokens, intents, scopes, database and models."""
     from bot.config import find_config, load_config, load_secrets
+    from bot.platforms.registry import configured_platforms
 
     settings, secrets, path = load_config(config), load_secrets(config), find_config(config)
     source = f"{path} is valid." if path else "There is no config file, so the defaults apply."
     checks: dict[str, Callable[[], list[Finding]]] = {
         "Config": lambda: [Finding(source), *_check_secrets(secrets, config)]
     }
-    if secrets.discord_token:
-        checks["Discord"] = lambda: diagnose("discord", settings, secrets)
-    if secrets.slack_bot_token or secrets.slack_app_token or secrets.slack_signing_secret:
-        checks["Slack"] = lambda: diagnose("slack", settings, secrets)
+    for platform in configured_platforms(secrets):
+        checks[platform.name.capitalize()] = partial(diagnose, platform.name, settings, secrets)
     checks["Database"] = lambda: _check_database(settings)
     checks["Models"] = lambda: _check_models(settings)
 
@@ -75,6 +75,6 @@ def _check_database(config: "Config") -> list[Finding]:
 
 
 def _check_models(config: "Config") -> list[Finding]:
-    from bot.scoring import load_classifier
+    from bot.config import load_classifier
 
     return [Finding(f"Version {load_classifier(config).version} loads and runs.")]

@@ -44,8 +44,7 @@ def evaluate(
     config: ConfigOption = None,
 ) -> None:
     """Measure the models on the test data, with 95% intervals."""
-    from bot.config import load_config
-    from bot.scoring import load_classifier
+    from bot.config import load_classifier, load_config
     from training.data import DataFolder
 
     settings, folder = load_config(config), DataFolder(data)

@@ -37,8 +37,8 @@ def export(
     import asyncio
 
     from bot.config import load_config
+    from bot.learning.examples import describe, read_feedback
     from bot.learning.export import Row, to_row, write_csv, write_json_lines
-    from bot.learning.material import describe, read_feedback
     from bot.store import open_store
 
     settings = load_config(config)

@@ -13,9 +13,8 @@ def list_models(server: ServerOption = None, config: ConfigOption = None) -> Non
     """Show every learned model and refused candidate, newest first."""
     import asyncio
 
-    from bot.config import load_config
-    from bot.learning.figures import Entry
-    from bot.scoring import load_classifier
+    from bot.config import load_classifier, load_config
+    from bot.learning.history import HistoryEntry
     from bot.store import open_store
 
     settings = load_config(config)
@@ -24,7 +23,7 @@ def list_models(server: ServerOption = None, config: ConfigOption = None) -> Non
     async def work() -> None:
         async with open_store(settings.database_location) as store:
             records = await store.learning.history(server)
-        for entry in (Entry.of(record, version) for record in records):
+        for entry in (HistoryEntry.of(record, version) for record in records):
             heading = f"Model {entry.id}, {entry.owner}, {entry.made}: {entry.status}"
             typer.echo("\n  ".join([heading, *entry.trials]))
         if not records:
@@ -40,8 +39,8 @@ def rollback(server: ServerOption = None, config: ConfigOption = None) -> None:
     import asyncio
 
     from bot.config import load_config
-    from bot.learning.figures import owner_name
-    from bot.settings import OPERATOR
+    from bot.learning.history import owner_name
+    from bot.settings.scopes import OPERATOR
     from bot.store import open_store
     from bot.store.records import ModelStatus
 

@@ -17,9 +17,8 @@ def report(
     """Write one HTML page on actions, votes, thresholds and learned models."""
     import asyncio
 
-    from bot.config import load_config
-    from bot.learning.report import build_report
-    from bot.scoring import load_classifier
+    from bot.config import load_classifier, load_config
+    from bot.report.page import build_report
     from bot.store import open_store
 
     if file.suffix.lower() not in (".html", ".htm"):

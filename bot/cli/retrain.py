@@ -27,11 +27,10 @@ def retrain(
     """Learn from votes and from examples. A model is used only if it proves better."""
     import asyncio
 
-    from bot.config import load_config
-    from bot.learning.figures import owner_name
-    from bot.learning.material import read_examples
+    from bot.config import load_classifier, load_config
+    from bot.learning.examples import read_examples
+    from bot.learning.history import owner_name
     from bot.learning.retraining import Retrainer
-    from bot.scoring import load_classifier
     from bot.store import open_store
 
     settings = load_config(config)

@@ -13,10 +13,10 @@ def run(config: ConfigOption = None) -> None:
     """Load the models, then connect to each platform that has tokens."""
     import asyncio
 
-    from bot.config import find_config, load_config, load_secrets
-    from bot.logs import configure_logging
-    from bot.scoring import load_classifier
-    from bot.service import connectors, serve
+    from bot.config import find_config, load_classifier, load_config, load_secrets
+    from bot.monitoring.logs import configure_logging
+    from bot.platforms.registry import connectors
+    from bot.service import serve
 
     settings = load_config(config)
     configure_logging(settings.log)

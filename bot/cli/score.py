@@ -16,6 +16,7 @@ from classifiers.verdict import Detector, Verdict
 
 if TYPE_CHECKING:
     from classifiers.adaptation.adjustment import Adjustment
+    from classifiers.core import Classifier
 
 MESSAGES_PER_BATCH = 2048
 CHARS_PER_BATCH = 500_000
@@ -35,14 +36,13 @@ def score(
     config: ConfigOption = None,
 ) -> None:
     """Score each message in a file, and say what the bot would do."""
-    from bot.config import load_config
+    from bot.config import load_classifier, load_config
     from bot.policy import configured_thresholds
-    from bot.scoring import load_classifier
 
     settings = load_config(config)
     classifier = load_classifier(settings)
     thresholds = configured_thresholds(classifier, settings)
-    adjustment = _operators_adjustment(settings.database_location, classifier.version)
+    adjustment = _operators_adjustment(settings.database_location, classifier)
     render = _json_line if as_json else _table_row
     if not as_json:
         print(f"{'joke':<7} {'sarcasm':<7} {'action':<6} {'veto':<11} text")
@@ -56,20 +56,20 @@ def score(
         print("\n".join(lines), flush=True)
 
 
-def _operators_adjustment(database: str, version: str) -> "Adjustment | None":
+def _operators_adjustment(database: str, classifier: "Classifier") -> "Adjustment | None":
     """Read what `retrain --examples` has taught, without creating a database."""
     # Checked before the imports below, which take longer than scoring a small file.
     if "://" not in database and not Path(database).expanduser().exists():
         return None
     import asyncio
 
-    from bot.learning.shelf import Shelf
+    from bot.learning.cache import ModelCache
     from bot.store import open_store
     from bot.store.database import sqlite_path
 
     async def read() -> "Adjustment | None":
         async with open_store(database) as store:
-            return await Shelf(store, version).operators()
+            return await ModelCache(store, classifier).operators()
 
     path = sqlite_path(database)
     return None if path and not path.exists() else asyncio.run(read())

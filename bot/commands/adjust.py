@@ -2,12 +2,12 @@
 
 from dataclasses import fields
 
-from bot import values
 from bot.commands import wording
 from bot.commands.context import DETECTOR, SCOPE, Context
 from bot.commands.declaration import Option, subcommand
-from bot.settings import Settings
-from bot.values import Audience, Mode, Threshold
+from bot.settings import values
+from bot.settings.scopes import Settings
+from bot.settings.values import Audience, Mode, Threshold
 from classifiers.verdict import Detector
 
 _MODES = {
@@ -51,7 +51,7 @@ async def threshold(
 ) -> str:
     """Set a threshold, and say how many actions to expect of it."""
     shown = value if isinstance(value, str) else wording.percent(value)
-    says = wording.threshold(context.runtime.classifier, detector, value)
+    says = wording.threshold(context.scorer.classifier, detector, value)
     says += ", before the cooldown and the cap"
     return await _set(context, scope, f"{detector}_threshold", value, shown, says)
 

@@ -9,8 +9,8 @@ from bot.commands.declaration import subcommand
 async def optout(context: Context) -> str:
     """Opt out, which also stops an action that is already on its way."""
     member = context.command.member
-    await context.runtime.store.servers.set_consent(context.server, member, opted_in=False)
-    context.courier.recall(context.server, member)
+    await context.store.servers.set_consent(context.server, member, opted_in=False)
+    await context.sender.follow_opt_out(context.server, member)
     await context.reload()
     return (
         "You are opted out. I will not score, answer or mark your messages on this server until "
@@ -22,7 +22,7 @@ async def optout(context: Context) -> str:
 async def optin(context: Context) -> str:
     """Opt in, which also counts where the audience is `opted-in`."""
     member = context.command.member
-    await context.runtime.store.servers.set_consent(context.server, member, opted_in=True)
+    await context.store.servers.set_consent(context.server, member, opted_in=True)
     await context.reload()
     return "You are opted in, wherever I am enabled on this server. `/twss optout` undoes it."
 
@@ -31,7 +31,7 @@ async def optin(context: Context) -> str:
 async def forget(context: Context) -> str:
     """Erase a member's data, but never their opt-out."""
     member = context.command.member
-    texts, votes = await context.runtime.store.erasure.member(context.server, member)
+    texts, votes = await context.store.erasure.member(context.server, member)
     await context.reload()
     opted_out = context.state.consent.get(member) is False
     return (

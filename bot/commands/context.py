@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 from bot.commands.declaration import Option
 from bot.commands.parser import Mistake
-from bot.delivery import Courier
+from bot.config import Config
+from bot.engine.outcomes import RecentOutcomes
+from bot.engine.scoring import MessageScorer
+from bot.engine.sending import ActionSender
+from bot.engine.states import StateCache
 from bot.events import Command, Platform
-from bot.runtime import Runtime
-from bot.settings import SERVER_WIDE, ServerState, Settings
+from bot.settings.scopes import SERVER_WIDE, ServerState, Settings
+from bot.store import Store
 from bot.store.records import Change
 from classifiers.verdict import Detector
 
@@ -27,22 +31,23 @@ DETECTOR = Option(
 class Context:
     """One command, and its server's state as of now."""
 
-    runtime: Runtime
+    config: Config
+    defaults: Settings
+    store: Store
+    states: StateCache
+    scorer: MessageScorer
+    outcomes: RecentOutcomes
     platform: Platform
-    courier: Courier
+    sender: ActionSender
+    now: float
     command: Command
     server: str
     state: ServerState
 
     @property
-    def now(self) -> float:
-        """The time."""
-        return self.runtime.clock()
-
-    @property
     def settings(self) -> Settings:
         """What is in force where the command was typed."""
-        return self.state.settings(self.runtime.defaults, self.command.place)
+        return self.state.settings(self.defaults, self.command.place)
 
     def scope_id(self, scope: str) -> str:
         """Turn a `SCOPE` choice into the id that settings are stored under."""
@@ -68,7 +73,7 @@ class Context:
     ) -> str:
         """Store and log a change of settings; return `where` it applies."""
         change = Change(self.command.member, self.scope_id(scope), description, self.now)
-        await self.runtime.store.servers.change(
+        await self.store.servers.change(
             self.server, change, values, clear=clear, in_every_scope=in_every_scope
         )
         await self.reload()
@@ -85,4 +90,4 @@ class Context:
 
     async def reload(self) -> None:
         """Make a change that was just stored take effect at once."""
-        self.state = await self.runtime.states.reload(self.server)
+        self.state = await self.states.reload(self.server)

@@ -10,13 +10,30 @@ from bot.commands.parser import (
     split_options,
     usage,
 )
+from bot.engine.inbox import Engine, PlatformInbox
+from bot.events import Command
 
 MAX_ANSWER_CHARS = 1990
 """Discord refuses more than 2,000."""
 
 
-async def execute(context: Context) -> str:
+async def run_command(engine: Engine, inbox: PlatformInbox, command: Command) -> str:
     """Answer a command. One that is mistyped, or not allowed, changes nothing."""
+    server = inbox.server_key(command.place.server)
+    context = Context(
+        config=engine.config,
+        defaults=engine.defaults,
+        store=engine.store,
+        states=engine.states,
+        scorer=engine.scorer,
+        outcomes=engine.outcomes,
+        platform=inbox.platform,
+        sender=inbox.sender,
+        now=inbox.clock(),
+        command=command,
+        server=server,
+        state=await engine.states.reload(server),
+    )
     answer = await _answer(context)
     if len(answer) <= MAX_ANSWER_CHARS:
         return answer

@@ -4,8 +4,8 @@ from bot import policy
 from bot.commands import wording
 from bot.commands.context import Context
 from bot.commands.declaration import Option, subcommand
-from bot.delivery import REACTION
-from bot.policy import Kind, Silence
+from bot.engine.sending import REACTION
+from bot.policy import ActionKind, Silence
 from bot.store.records import Action, Status
 from classifiers.explain import explain
 from classifiers.verdict import Detector
@@ -15,6 +15,9 @@ _LONGEST_LINE = 300
 
 _SILENCES = {
     Silence.PAUSED: "I was paused",
+    Silence.HUSHED: "a member had hushed me",
+    Silence.NO_HISTORY: "I could not read the messages before it",
+    Silence.ERROR: "something went wrong on my side",
     Silence.CAPPED: "I had reached the daily cap",
     Silence.COOLING: "I was cooling down after my last one",
     Silence.LATE: "it reached me too late, or I was too busy",
@@ -30,14 +33,16 @@ _SILENCES = {
 )
 async def test(context: Context, text: str) -> str:
     """Score a text with this channel's thresholds, and store nothing."""
-    runtime, settings = context.runtime, context.settings
-    scored = await runtime.score(context.server, context.state, text, _SCORING_WAIT, urgent=True)
+    scorer, settings = context.scorer, context.settings
+    scored = await scorer.score(
+        context.server, context.command.member, context.state, text, _SCORING_WAIT
+    )
     if scored is None:
         return "I am too busy to score that right now. Try again in a moment."
     verdict = scored.verdict
     lines = []
     for detector in Detector:
-        cutoff, score = runtime.cutoff(settings, detector), verdict.score(detector)
+        cutoff, score = scorer.cutoff(settings, detector), verdict.score(detector)
         if verdict.fires(detector, cutoff):
             result = "yes" if detector in settings.detectors else "yes, but it is off here"
         else:
@@ -54,14 +59,14 @@ async def test(context: Context, text: str) -> str:
 async def why(context: Context) -> str:
     """Give the last action, and the last silence if it came later."""
     channel, settings = context.command.place.channel, context.settings
-    actions = await context.runtime.store.actions.latest(context.server, channel, policy.SHOWN)
+    actions = await context.store.actions.latest(context.server, channel, policy.SHOWN)
     lines = [await _account_for(context, action) for action in actions]
-    silence, when = context.runtime.silences.get((context.server, channel), (None, 0.0))
-    if (closed := policy.closed(settings, context.now)) is Silence.DISABLED:
+    silence, when = context.outcomes.last_silence(context.server, channel)
+    if (closed := policy.why_not_listening(settings, context.now)) is Silence.DISABLED:
         lines.append("I am disabled here. An admin can run `/twss-admin enable`.")
     elif closed:
         lines.append(f"I am paused {wording.pause(settings.paused_until, context.now)}.")
-    elif policy.kind_of_action(settings, Detector.TWSS) is Kind.PREVIEW:
+    elif policy.kind_of_action(settings, Detector.TWSS) is ActionKind.PREVIEW:
         lines.append("I am in preview mode here, so I post nothing.")
     elif silence and not any(action.created_at > when for action in actions):
         ago = wording.roughly(context.now - when)
@@ -70,10 +75,10 @@ async def why(context: Context) -> str:
 
 
 async def _account_for(context: Context, action: Action) -> str:
-    did = "replied to" if action.kind is Kind.REPLY else f"put {REACTION[action.detector]} on"
+    did = "replied to" if action.kind is ActionKind.REPLY else f"put {REACTION[action.detector]} on"
     if action.status is Status.CLAIMED:
         did = "tried to answer"
-    up, down = await context.runtime.store.votes.count(action)
+    up, down = await context.store.votes.count(action)
     gone = action.status is Status.REMOVED or action.author is None
     message = "a message" if gone else context.platform.link(action.place, action.message)
     line = (
@@ -84,9 +89,7 @@ async def _account_for(context: Context, action: Action) -> str:
     # Features can name words, which must not leave a private thread or outlive the message.
     if gone or action.thread != context.command.place.thread:
         return line
-    reasons = [
-        each.feature for each in context.runtime.reasons.get(action.id, ()) if each.weight > 0
-    ]
+    reasons = [each.feature for each in context.outcomes.reasons(action) if each.weight > 0]
     return (
         f"{line}\nIn its favour: {context.platform.escape('; '.join(reasons))}."
         if reasons

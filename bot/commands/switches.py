@@ -1,11 +1,12 @@
 """Turning the bot, and its learning, on and off."""
 
-from bot import policy, values
+from bot import policy
 from bot.commands import wording
 from bot.commands.context import SCOPE, Context
 from bot.commands.declaration import Option, subcommand
-from bot.settings import FOREVER, Settings
-from bot.values import Audience, Mode
+from bot.settings import values
+from bot.settings.scopes import FOREVER, Settings
+from bot.settings.values import Audience, Mode
 from classifiers.verdict import Detector
 
 TRIALS = {
@@ -24,7 +25,7 @@ def _which(default: str) -> Option:
 @subcommand("enable", "Turn on jokes, sarcasm or both", _which("jokes"), SCOPE)
 async def enable(context: Context, detector: str = "jokes", scope: str = "channel") -> str:
     """Enable detectors where the bot can work, and say all that could make a trial look broken."""
-    obstacle = await context.platform.obstacle(context.command.place)
+    obstacle = await context.platform.why_cannot_post(context.command.place)
     problem = context.platform.escape(obstacle or "")
     if problem and scope != "everywhere":
         return f"{problem} Nothing was changed."
@@ -84,7 +85,7 @@ async def disable(context: Context, detector: str = "both", scope: str = "channe
 )
 async def learning(context: Context, state: str) -> str:
     """Allow or forbid storing text."""
-    config = context.runtime.config
+    config = context.config
     if state == "on" and not policy.text_permitted(config, context.server):
         return (
             "Discord's developer policy forbids training on messages without its permission. "

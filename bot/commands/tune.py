@@ -63,14 +63,14 @@ async def tune(
     lines = [
         f"Members liked {liked:,} of {wording.count(len(labels), noun)}. "
         f"The lowest threshold that reaches {approval:.0%} approval is "
-        f"{wording.threshold(context.runtime.classifier, detector, proposal.threshold)}.",
+        f"{wording.threshold(context.scorer.classifier, detector, proposal.threshold)}.",
         _effect(labels, proposal),
     ]
     if proposal is outcomes[0]:
         lines.append("Nobody could vote below it. To explore, lower the threshold for a while.")
     if confirm:
         lines.append(await adjust.threshold.run(context, proposal.threshold, detector, scope))
-    elif scope == "channel" and proposal.threshold == context.runtime.cutoff(
+    elif scope == "channel" and proposal.threshold == context.scorer.cutoff(
         context.settings, detector
     ):
         lines.append("That is the threshold here already.")
@@ -82,10 +82,10 @@ async def tune(
 
 async def _labels(context: Context, detector: Detector) -> tuple[list[Label], int]:
     """Return the labels on what the model in use has scored, and how many others there are."""
-    polls = await context.runtime.store.learning.polls(context.server, tuning.MAX_POLLS)
+    polls = await context.store.learning.polls(context.server, tuning.MAX_POLLS)
     labels = tuning.on_actions(await asyncio.to_thread(labels_of, polls), detector)
-    _, edition = await context.runtime.taught(context.state)
-    current = [label for label in labels if label.poll.action.edition == edition]
+    model = await context.scorer.models.for_server(context.state)
+    current = [label for label in labels if label.poll.action.scored_by == model.versions[detector]]
     return current, len(labels) - len(current)
 
 

@@ -1,8 +1,8 @@
 """Figures and settings, in words."""
 
 from bot.policy import Calibration, cutoff
-from bot.settings import FOREVER
-from bot.values import Threshold
+from bot.settings.scopes import FOREVER
+from bot.settings.values import Threshold
 from classifiers.verdict import Detector
 
 NAME = {Detector.TWSS: "jokes", Detector.SARCASM: "sarcasm"}

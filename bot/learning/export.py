@@ -21,7 +21,7 @@ def to_row(label: Label, text: str) -> Row:
     values: tuple[str | int | float, ...] = (
         *(text, int(label.wanted), poll.detector, round(label.weight, 3)),
         *(votes.count(1), votes.count(-1), getattr(action, poll.detector)),
-        "+".join(str(part) for part in action.edition if part),
+        "+".join(str(part) for part in action.scored_by if part),
         action.server,
         datetime.fromtimestamp(action.created_at, UTC).isoformat(timespec="seconds"),
     )

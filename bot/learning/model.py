@@ -16,7 +16,7 @@ _NOTES = "notes"
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnedModel:
     """An adjustment, and what the next retraining needs to know about how it was made."""
 
     adjustment: Adjustment = field(default_factory=lambda: Adjustment({}))

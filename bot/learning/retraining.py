@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 
 from bot import policy
 from bot.config import Config
-from bot.learning.figures import Summary
-from bot.learning.material import Examples, describe, read_feedback
-from bot.learning.model import Learned
-from bot.learning.shelf import Shelf
-from bot.learning.teacher import Item, Teacher
-from bot.settings import OPERATOR, ServerState, Settings
+from bot.learning.cache import ModelCache
+from bot.learning.examples import Examples, describe, read_feedback
+from bot.learning.history import RetrainingSummary
+from bot.learning.model import LearnedModel
+from bot.learning.trainer import AdjustmentTrainer, LabelledText
+from bot.settings.scopes import OPERATOR, ServerState
 from bot.store import Store
 from bot.store.records import ModelStatus
 from classifiers.adaptation.adjustment import Adjustment
@@ -32,7 +32,7 @@ class Result:
 
     owner: str
     left_out: Counter[str] = field(default_factory=Counter)
-    summary: Summary = field(default_factory=Summary)
+    summary: RetrainingSummary = field(default_factory=RetrainingSummary)
     promoted: int | None = None
     overtaken: bool = False
     """The server's settings, consent or model changed meanwhile, so nothing was stored."""
@@ -53,7 +53,7 @@ class Retrainer:
     ) -> None:
         self._config, self._store, self._classifier = config, store, classifier
         self._version = classifier.version
-        self._teacher = Teacher(classifier, thread)
+        self._trainer = AdjustmentTrainer(classifier, thread)
 
     async def retrain(
         self, examples: Examples | None = None, server: str | None = None, *, lazily: bool = False
@@ -88,7 +88,10 @@ class Retrainer:
             if at in new or (at in incumbent.examples and at not in incumbent.adjustment.weights)
         }
         items = {
-            at: [Item(f"{yes:d} {text}", text, yes, 1, thresholds[at]) for text, yes in own.items()]
+            at: [
+                LabelledText(f"{yes:d} {text}", text, yes, 1, thresholds[at])
+                for text, yes in own.items()
+            ]
             for at, own in examples.items()
         }
         result = Result(OPERATOR)
@@ -102,37 +105,39 @@ class Retrainer:
 
     async def _for_server(self, server: str, lazily: bool) -> Result | None:
         feedback = await read_feedback(self._store, self._config, server)
-        state, defaults = feedback.state, Settings.from_config(self._config)
-        items: dict[Detector, list[Item]] = defaultdict(list)
+        state, defaults = feedback.state, self._config.default_settings()
+        items: dict[Detector, list[LabelledText]] = defaultdict(list)
         for label, text in feedback.labelled:
             action, detector = label.poll.action, label.poll.detector
             setting = state.settings(defaults, action.place).threshold(detector)
             threshold = policy.cutoff(self._classifier, detector, setting)
             name = f"{label.wanted:d} {action.id}"
-            items[detector].append(Item(name, text, label.wanted, label.weight, threshold))
+            items[detector].append(LabelledText(name, text, label.wanted, label.weight, threshold))
         result = Result(server, feedback.left_out)
         if not await self._is_due(result, state, items, lazily):
             return None
-        beneath = state.shared_model and await Shelf(self._store, self._version).adjustment_of(
-            state.shared_model
-        )
+        beneath = state.shared_model and await ModelCache(
+            self._store, self._classifier
+        ).adjustment_of(state.shared_model)
         incumbent = await self._incumbent(state.model)
         learned = await self._learn(result, items, incumbent, beneath or Adjustment({}))
         return await self._record(result, state, learned)
 
-    async def _incumbent(self, model: int | None) -> Learned:
+    async def _incumbent(self, model: int | None) -> LearnedModel:
         """Read the model in use. Of one made for another version, only the examples still hold."""
         stored = await self._store.learning.weights(model) if model else None
-        learned = (stored and Learned.from_bytes(stored[1])) or Learned()
+        learned = (stored and LearnedModel.from_bytes(stored[1])) or LearnedModel()
         return (
-            learned if stored and stored[0] == self._version else Learned(examples=learned.examples)
+            learned
+            if stored and stored[0] == self._version
+            else LearnedModel(examples=learned.examples)
         )
 
     async def _is_due(
         self,
         result: Result,
         state: ServerState,
-        items: Mapping[Detector, Sequence[Item]],
+        items: Mapping[Detector, Sequence[LabelledText]],
         lazily: bool,
     ) -> bool:
         """Note the labels' fingerprint in the result, and say whether they deserve a trial."""
@@ -148,14 +153,14 @@ class Retrainer:
     async def _learn(
         self,
         result: Result,
-        items: Mapping[Detector, Sequence[Item]],
-        incumbent: Learned,
+        items: Mapping[Detector, Sequence[LabelledText]],
+        incumbent: LearnedModel,
         beneath: Adjustment,
-    ) -> Learned | None:
+    ) -> LearnedModel | None:
         """Return the incumbent with each detector that won its trial, or None if none did."""
         weights, held_out = dict(incumbent.adjustment.weights), dict(incumbent.held_out)
         for detector, own in items.items():
-            if taught := await self._teacher.teach(
+            if taught := await self._trainer.train(
                 detector, own, incumbent, beneath, result.left_out
             ):
                 trial, moves = taught
@@ -163,12 +168,14 @@ class Retrainer:
                 if result.summary.promotes(detector):
                     weights[detector], held_out[detector] = trial.change, moves
         return (
-            Learned(Adjustment(weights), held_out)
+            LearnedModel(Adjustment(weights), held_out)
             if any(map(result.summary.promotes, items))
             else None
         )
 
-    async def _record(self, result: Result, state: ServerState, learned: Learned | None) -> Result:
+    async def _record(
+        self, result: Result, state: ServerState, learned: LearnedModel | None
+    ) -> Result:
         if result.summary.trials:
             figures, blob = (
                 result.summary.model_dump(mode="json"),

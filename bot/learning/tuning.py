@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.learning.labels import Label
-from bot.policy import Kind
+from bot.policy import ActionKind
 from classifiers.verdict import Detector
 
 DEFAULT_APPROVAL = 0.8
@@ -30,7 +30,7 @@ def on_actions(labels: Sequence[Label], detector: Detector) -> list[Label]:
         label
         for label in labels
         if label.poll.detector is label.poll.action.detector is detector
-        and label.poll.action.kind in (Kind.REPLY, Kind.REACTION)
+        and label.poll.action.kind in (ActionKind.REPLY, ActionKind.REACTION)
     ]
 
 

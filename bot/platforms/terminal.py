@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.config import Config
-from bot.events import Command, Emoji, Flag, Inbox, Message, Place, Reaction
+from bot.engine.conversation import Transcript
+from bot.events import Command, Emoji, Flag, History, Inbox, MemberKind, Message, Place, Reaction
 
 HERE = Place("local", "terminal")
 MEMBER = "you"
@@ -35,12 +36,13 @@ class TerminalPlatform:
 
     name = "terminal"
     connected = True
+    problems = ()
 
     def __init__(self, read_line: Callable[[], str], console: Console) -> None:
         """`read_line` blocks like `input`, and raises `EOFError` at the end."""
         self._read_line = read_line
         self._console = console
-        self._previous: Message | None = None
+        self._transcript = Transcript()
         self._current: Message | None = None
         self._acted_on: Message | None = None
         self._reply: str | None = None
@@ -67,8 +69,8 @@ class TerminalPlatform:
         elif line in _INPUT:
             await self._vote(inbox, _INPUT[line])
         elif line:
-            self._previous = self._current
             self._current = Message(HERE, uuid.uuid4().hex, MEMBER, line, time.time())
+            self._transcript.add(self._current)
             await inbox.handle(self._current)
 
     def escape(self, text: str) -> str:
@@ -87,13 +89,13 @@ class TerminalPlatform:
         """Point to a message."""
         return "your message"
 
-    async def obstacle(self, place: Place) -> str | None:
+    async def why_cannot_post(self, place: Place) -> str | None:
         """Nothing stands in the way of printing."""
         return None
 
     async def reply(self, message: Message, text: str) -> str:
         """Print the joke."""
-        self._show(text, "bold magenta")
+        self._show(self.escape(text), "bold magenta")
         self._acted_on, self._reply = message, uuid.uuid4().hex
         return self._reply
 
@@ -116,9 +118,24 @@ class TerminalPlatform:
         """Say that the reaction is taken back."""
         await self.delete(place, message)
 
-    async def answered(self, message: Message) -> Message | None:
+    async def call_out_target(self, message: Message) -> Message | None:
         """Return the line before."""
-        return self._previous
+        return next(iter(self._transcript.history(message, 1).recent), None)
+
+    async def history(self, message: Message, limit: int) -> History:
+        """Return the earlier lines."""
+        return self._transcript.history(message, limit)
+
+    async def member_kind(self, server: str, member: str) -> MemberKind:
+        """The one member is the admin."""
+        return MemberKind.ADMIN
+
+    async def can_read(self, place: Place, member: str) -> bool:
+        """The one member reads everything."""
+        return True
+
+    def now(self) -> None:
+        """The terminal has no clock of its own."""
 
     async def _vote(self, inbox: Inbox, emoji: str) -> None:
         if (message := self._acted_on) is None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.settings import OPERATOR
+from bot.settings.scopes import OPERATOR
 from bot.store import migrations
 from bot.store.actions import Actions
 from bot.store.database import Database, StoreError

@@ -6,10 +6,11 @@ from enum import Enum, auto
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, ScalarSelect, case, func, null, select, union_all
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import policy
-from bot.policy import Kind, Pace
-from bot.settings import Settings
+from bot.policy import ActionKind, Pace
+from bot.settings.scopes import Settings
 from bot.store.database import Database
 from bot.store.records import Action, Status, Tally
 from bot.store.schema import actions, consents, servers, texts, votes
@@ -41,22 +42,14 @@ class Actions:
         One transaction checks everything, so it holds for any number of tasks and processes.
         """
         server = action.server
-        current = select(servers.c.revision).where(servers.c.server == server)
-        taken = select(actions.c.id).filter_by(server=server, message=action.message)
-        facts = select(
-            current.scalar_subquery(), taken.scalar_subquery(), *_pace_queries(action, settings)
-        )
         async with self._database.write(server) as connection:
-            stored_revision, existing, *times = (await connection.execute(facts)).one()
-            if existing is not None:
-                return Refusal.TAKEN
-            if (stored_revision or "") != revision:
-                return Refusal.OUTDATED
-            if policy.held(settings, pace := Pace(*times), action.created_at):
-                return pace
-            if stored_revision is None:
-                first = {"server": server, "revision": "", "changed_at": 0.0}
-                await connection.execute(servers.insert(), first)
+            if refusal := await _refusal(connection, action, settings, revision):
+                return refusal
+            if not revision:
+                first = self._database.insert(servers).values(
+                    server=server, revision="", changed_at=0.0
+                )
+                await connection.execute(first.on_conflict_do_nothing())
             row = {name: value for name, value in asdict(action).items() if name != "id"}
             result = await connection.execute(actions.insert().returning(actions.c.id), row)
             claimed: int = result.scalar_one()
@@ -67,6 +60,31 @@ class Actions:
                     texts.insert(), {"action": claimed, "server": server, "text": text}
                 )
             return replace(action, id=claimed)
+
+    async def check(
+        self, action: Action, settings: Settings, revision: str
+    ) -> Pace | Refusal | None:
+        """Say what would stop a claim right now, without taking the write lock."""
+        async with self._database.read() as connection:
+            return await _refusal(connection, action, settings, revision)
+
+    async def count_replies_before(self, action: Action) -> int:
+        """Count the server's earlier replies, to pick the next wording."""
+        replies = select(func.count()).where(
+            actions.c.server == action.server,
+            actions.c.kind == ActionKind.REPLY,
+            actions.c.status != Status.FAILED,
+            actions.c.id < action.id,
+        )
+        async with self._database.read() as connection:
+            return await connection.scalar(replies) or 0
+
+    async def on_member(self, server: str, member: str, since: float) -> list[Action]:
+        """Return the recent actions on a member's messages."""
+        query = select(actions).filter_by(server=server, author=member)
+        async with self._database.read() as connection:
+            rows = await connection.execute(query.where(actions.c.created_at > since))
+            return [to_action(row) for row in rows]
 
     async def confirm(self, action: Action) -> bool:
         """Record that an action was sent; False if a deletion or an opt-out overtook it."""
@@ -95,7 +113,7 @@ class Actions:
             return [to_action(row) for row in await connection.execute(query)]
 
     async def latest(
-        self, server: str, channel: str | None, kinds: Collection[Kind], limit: int = 1
+        self, server: str, channel: str | None, kinds: Collection[ActionKind], limit: int = 1
     ) -> list[Action]:
         """Return the last actions of some kinds in a channel, or on the server, newest first."""
         recent = select(actions).filter_by(server=server)
@@ -131,14 +149,35 @@ class Actions:
         )
         async with self._database.read() as connection:
             rows = await connection.execute(query)
-            return [Tally(Detector(detector), Kind(kind), *rest) for detector, kind, *rest in rows]
+            return [
+                Tally(Detector(detector), ActionKind(kind), *rest) for detector, kind, *rest in rows
+            ]
 
 
 def to_action(row: Row[Any]) -> Action:
     """Build an `Action` from a row of its table."""
     values = row._asdict()
-    values.update(detector=Detector(row.detector), kind=Kind(row.kind), status=Status(row.status))
+    values.update(
+        detector=Detector(row.detector), kind=ActionKind(row.kind), status=Status(row.status)
+    )
     return Action(**values)
+
+
+async def _refusal(
+    connection: AsyncConnection, action: Action, settings: Settings, revision: str
+) -> Pace | Refusal | None:
+    current = select(servers.c.revision).where(servers.c.server == action.server)
+    taken = select(actions.c.id).filter_by(server=action.server, message=action.message)
+    facts = select(
+        current.scalar_subquery(), taken.scalar_subquery(), *_pace_queries(action, settings)
+    )
+    stored_revision, existing, *times = (await connection.execute(facts)).one()
+    if existing is not None:
+        return Refusal.TAKEN
+    if (stored_revision or "") != revision:
+        return Refusal.OUTDATED
+    pace = Pace(*times)
+    return pace if policy.why_waiting(settings, pace, action.created_at) else None
 
 
 def _pace_queries(action: Action, settings: Settings) -> list[ColumnElement[Any]]:
@@ -158,7 +197,7 @@ def _pace_queries(action: Action, settings: Settings) -> list[ColumnElement[Any]
             .scalar_subquery()
         )
 
-    paced = action.kind is not Kind.FLAGGED
+    paced = action.kind is not ActionKind.FLAGGED
     cooldown, cap = paced and settings.cooldown, paced and settings.cap
     return [
         nth_latest(1, cooldown, channel=action.channel) if cooldown else null(),

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from bot.events import Place
-from bot.policy import SHOWN, Kind
+from bot.policy import SHOWN, ActionKind
 from classifiers.verdict import Detector
 
 
@@ -31,8 +31,8 @@ class ModelStatus(StrEnum):
     """Erased, because it may have learned from something that has since been erased."""
 
 
-class Edition(NamedTuple):
-    """The models behind a score. Scores of different editions cannot be compared."""
+class ModelVersion(NamedTuple):
+    """The models behind a score. Scores of different versions cannot be compared."""
 
     version: str
     """The classifier's, and after a plus the operator's model where a server's own builds on it."""
@@ -49,7 +49,7 @@ class Action:
     message: str
     author: str | None
     detector: Detector
-    kind: Kind
+    kind: ActionKind
     status: Status
     twss: float
     sarcasm: float
@@ -66,9 +66,9 @@ class Action:
         return Place(self.server.partition(":")[2], self.channel, self.thread)
 
     @property
-    def edition(self) -> Edition:
+    def scored_by(self) -> ModelVersion:
         """The models that scored the message."""
-        return Edition(self.model_version, self.learned_model)
+        return ModelVersion(self.model_version, self.learned_model)
 
     @property
     def score(self) -> float:
@@ -111,7 +111,7 @@ class Tally:
     """How many messages one detector dealt with in one way, and the votes on them."""
 
     detector: Detector
-    kind: Kind
+    kind: ActionKind
     count: int
     up: int
     down: int

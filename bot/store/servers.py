@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.settings import OPERATOR, ServerState
+from bot.settings.scopes import OPERATOR, ServerState
 from bot.store.database import Database
 from bot.store.records import Change, ModelStatus
 from bot.store.schema import (

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Select, Table, Text, bindparam, case, cast, literal, select, union_all
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.settings import OPERATOR, ServerState
+from bot.settings.scopes import OPERATOR, ServerState
 from bot.store.records import ModelStatus
 from bot.store.schema import consents, models, servers, settings
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import Table, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.settings import OPERATOR
+from bot.settings.scopes import OPERATOR
 from bot.store import open_store
 from bot.store.database import LOCK_WAIT, sqlite_path
 from bot.store.schema import metadata, servers

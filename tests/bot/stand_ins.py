@@ -37,6 +37,9 @@ class ScriptedClassifier:
         self.adjustments += adjustments or []
         return [self._verdict(text) for text in texts]
 
+    def version_of(self, detector):
+        return self.version
+
     def default_threshold(self, detector):
         return _STANDARD[detector]
 
@@ -89,7 +92,7 @@ class NotingPlatform:
     def link(self, place, message):
         return f"link/{message}"
 
-    async def obstacle(self, place):
+    async def why_cannot_post(self, place):
         return self.problem
 
     async def reply(self, message, text):
@@ -98,7 +101,7 @@ class NotingPlatform:
         if self.failure:
             raise self.failure
         assert message.id not in self.replies
-        self.replies[message.id] = text
+        self.replies[message.id] = self.escape(text)
         return f"re-{message.id}"
 
     async def post(self, place, text):
@@ -113,5 +116,5 @@ class NotingPlatform:
     async def unreact(self, place, message, emoji):
         self.reactions.remove((message, emoji))
 
-    async def answered(self, message):
+    async def call_out_target(self, message):
         return self.previous

@@ -7,12 +7,12 @@ from bot import policy
 from bot.config import Config
 from bot.events import Place
 from bot.policy import DAY, Pace
-from bot.settings import SERVER_WIDE, ServerState, Settings
-from bot.values import Audience
+from bot.settings.scopes import SERVER_WIDE, ServerState
+from bot.settings.values import Audience
 from classifiers.verdict import Detector
 from tests.bot.stand_ins import ScriptedClassifier
 
-DEFAULTS = Settings.from_config(Config())
+DEFAULTS = Config().default_settings()
 times = st.none() | st.floats(0, 3 * DAY)
 paces = st.builds(Pace, times, times, times)
 limits = st.builds(
@@ -24,14 +24,16 @@ limits = st.builds(
 
 
 def test_the_defaults_are_off_slow_and_strict():
-    assert policy.closed(DEFAULTS, 0) is policy.Silence.DISABLED
+    assert policy.why_not_listening(DEFAULTS, 0) is policy.Silence.DISABLED
     assert (DEFAULTS.cooldown, DEFAULTS.cap, DEFAULTS.learning) == (300, 20, False)
     assert policy.configured_thresholds(ScriptedClassifier(), Config())[Detector.TWSS] == 100 / 101
 
 
 @given(limits, paces, st.floats(0, 5 * DAY), st.floats(0, DAY))
 def test_waiting_never_brings_a_hold_back(settings, pace, now, wait):
-    assert policy.held(settings, pace, now) or not policy.held(settings, pace, now + wait)
+    assert policy.why_waiting(settings, pace, now) or not policy.why_waiting(
+        settings, pace, now + wait
+    )
 
 
 @given(limits, st.lists(st.floats(0, DAY / 4), max_size=40))
@@ -40,7 +42,7 @@ def test_no_sequence_of_messages_breaks_the_cooldown_or_the_cap(settings, gaps):
     for gap in gaps:
         now += gap
         filled = acted[-settings.cap] if settings.cap and len(acted) >= settings.cap else None
-        if not policy.held(settings, Pace(max(acted, default=None), None, filled), now):
+        if not policy.why_waiting(settings, Pace(max(acted, default=None), None, filled), now):
             acted.append(now)
     assert len(acted) >= min(1, len(gaps))
     for n, start in enumerate(acted):

@@ -9,6 +9,7 @@ import pytest
 from bot import service
 from bot.config import Config, Secrets
 from bot.events import Message
+from bot.platforms.registry import connectors
 from classifiers.errors import UserError
 from tests.bot.community import MAIN
 from tests.bot.stand_ins import JOKE, SAD, NotingPlatform, ScriptedClassifier
@@ -101,4 +102,4 @@ async def test_health_and_metrics(sqlite, unused_tcp_port):
 
 def test_no_token_points_to_setup():
     with pytest.raises(UserError, match="twss-bot setup"):
-        service.connectors(Config(), Secrets())
+        connectors(Config(), Secrets())

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from typing import Any
 
 import discord
 
@@ -32,7 +31,6 @@ class Client(discord.AutoShardedClient):
         self._inbox = inbox
         self.tree = Commands(self, inbox.answer)
         self._live_shards: set[int] = set()
-        self._connection.parsers["MESSAGE_CREATE"] = self._parse_unless_shed
 
     @property
     def all_shards_live(self) -> bool:
@@ -83,11 +81,6 @@ class Client(discord.AutoShardedClient):
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         await self._inbox.handle(events.Removed(str(guild.id)))
-
-    def _parse_unless_shed(self, payload: Any) -> None:
-        """Parsing a whole flood would hold up every other server's events on the socket."""
-        if not self._inbox.sheds(payload.get("guild_id", ""), payload.get("content", "")):
-            self._connection.parse_message_create(payload)
 
     async def on_message(self, message: discord.Message) -> None:
         if translate.is_from_person(message) and (place := translate.place_of(message.channel)):

@@ -74,7 +74,7 @@ class DiscordPlatform:
     def link(self, place: Place, message: str) -> str:
         return f"https://discord.com/channels/{place.server}/{_id_of(place)}/{message}"
 
-    async def obstacle(self, place: Place) -> str | None:
+    async def why_cannot_post(self, place: Place) -> str | None:
         if missing := self._missing(place, _REACT | _to_post(place)):
             return f"I lack {missing} here. Allow that for my role in the channel's permissions."
         return None
@@ -109,7 +109,7 @@ class DiscordPlatform:
             with contextlib.suppress(discord.NotFound):
                 await self._client.http.remove_own_reaction(channel.id, message, emoji.value)
 
-    async def answered(self, message: Message) -> Message | None:
+    async def call_out_target(self, message: Message) -> Message | None:
         async with self._calling(message.place, _READ) as channel:
             up_to = discord.Object(int(message.id) + 1)
             recent = [found async for found in channel.history(limit=2, before=up_to)]
@@ -134,7 +134,7 @@ class DiscordPlatform:
     async def _send_reply(self, message: Message, text: str) -> str:
         async with self._calling(message.place, _READ | _to_post(message.place)) as channel:
             trigger = channel.get_partial_message(int(message.id))
-            sent = await trigger.reply(text, nonce=message.id, suppress_embeds=True)
+            sent = await trigger.reply(self.escape(text), nonce=message.id, suppress_embeds=True)
         return str(sent.id)
 
     def _missing(self, place: Place, needed: discord.Permissions) -> str:

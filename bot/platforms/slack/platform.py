@@ -77,13 +77,13 @@ class SlackPlatform:
         thread = f"?thread_ts={ts_of(place.thread)}" if place.thread else ""
         return f"<{self._installation.url}{path}{thread}|this message>"
 
-    async def obstacle(self, place: Place) -> str | None:
+    async def why_cannot_post(self, place: Place) -> str | None:
         return await self._unwelcome(place, to_post=True)
 
     async def reply(self, message: Message, text: str) -> str:
         place = message.place
         try:
-            posted = await self._send(place, text, ts_of(place.thread or message.id))
+            posted = await self._send(place, self.escape(text), ts_of(place.thread or message.id))
         except PlatformError as error:
             # Slack has no nonce, so we look for the reply and never send it again.
             if not (error.maybe_done and (found := await self._find_own_reply(message))):
@@ -115,7 +115,7 @@ class SlackPlatform:
                 channel=place.channel, timestamp=ts_of(message), name=EMOJI_NAMES[emoji]
             )
 
-    async def answered(self, message: Message) -> Message | None:
+    async def call_out_target(self, message: Message) -> Message | None:
         place, ts = message.place, ts_of(message.id)
         if place.thread:
             oldest = f"{message.sent_at - THREAD_LOOKBACK_SECONDS:.6f}"

@@ -12,8 +12,8 @@ from tests.bot.stand_ins import JOKE, PLAIN, SARCASM, ScriptedClassifier
 
 @pytest.fixture
 def talk(monkeypatch):
-    monkeypatch.setattr("bot.scoring.load_classifier", lambda config: ScriptedClassifier())
-    monkeypatch.setattr("bot.logs.configure_logging", lambda config: None)
+    monkeypatch.setattr("bot.config.load_classifier", lambda config: ScriptedClassifier())
+    monkeypatch.setattr("bot.monitoring.logs.configure_logging", lambda config: None)
 
     def talk(*lines):
         result = CliRunner().invoke(app, ["chat"], "\n".join(lines), catch_exceptions=False)
@@ -37,8 +37,8 @@ def test_votes_and_settings_outlast_the_run(talk):
 
 def test_ctrl_c_leaves_quietly_while_a_line_is_awaited():
     code = (
-        "import bot.cli, bot.scoring, tests.bot.stand_ins as stand_ins;"
-        "bot.scoring.load_classifier = lambda config: stand_ins.ScriptedClassifier();"
+        "import bot.cli, bot.engine.queue, tests.bot.stand_ins as stand_ins;"
+        "bot.config.load_classifier = lambda config: stand_ins.ScriptedClassifier();"
         "bot.cli.main()"
     )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

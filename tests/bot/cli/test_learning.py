@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from bot.cli import app
 from bot.config import Config
-from bot.learning.material import read_examples
+from bot.learning.examples import read_examples
 from bot.store import open_store
 from classifiers.errors import UserError
 from classifiers.verdict import Detector
@@ -18,8 +18,8 @@ from tests.bot.learning.lessons import GARDEN, NEW_GARDEN, OFFICE, like
 
 @pytest.fixture
 def cli(monkeypatch, classifier):
-    monkeypatch.setattr("bot.scoring.load_classifier", lambda config: classifier)
-    monkeypatch.setattr("bot.logs.configure_logging", lambda config: None)
+    monkeypatch.setattr("bot.config.load_classifier", lambda config: classifier)
+    monkeypatch.setattr("bot.monitoring.logs.configure_logging", lambda config: None)
     return lambda *words, input=None: (
         CliRunner().invoke(app, words, input, catch_exceptions=False).stdout
     )

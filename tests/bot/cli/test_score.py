@@ -13,7 +13,7 @@ JOKE, PLAIN, GRIEF = "It's too big, it won't fit", "The meeting moved", "The fun
 
 @pytest.fixture
 def score(tmp_path, monkeypatch, classifier):
-    monkeypatch.setattr("bot.scoring.load_classifier", lambda config: classifier)
+    monkeypatch.setattr("bot.config.load_classifier", lambda config: classifier)
 
     def run(name, content, *options):
         (tmp_path / name).write_text(content, encoding="utf-8")

@@ -109,7 +109,7 @@ class TestSetup:
 class TestDoctor:
     @pytest.fixture(autouse=True)
     def models_loaded_once(self, classifier, monkeypatch):
-        monkeypatch.setattr("bot.scoring.load_classifier", lambda config: classifier)
+        monkeypatch.setattr("bot.config.load_classifier", lambda config: classifier)
 
     @pytest.fixture
     def tokens(self, chat, monkeypatch):

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.policy import Kind
+from bot.policy import ActionKind
 from classifiers.verdict import Detector
 from tests.bot.community import SIDE
 from tests.bot.learning.lessons import agreed, put
@@ -26,7 +26,7 @@ async def test_it_proposes_the_lowest_threshold_and_sets_it_only_when_confirmed(
 
 @pytest.mark.parametrize("target", ["100%", "100", "1", "1,0", "100 %"])
 async def test_the_target_and_the_detector_may_be_given(chat, target):
-    await put(chat.store, mixed(detector=Detector.SARCASM, kind=Kind.REACTION))
+    await put(chat.store, mixed(detector=Detector.SARCASM, kind=ActionKind.REACTION))
     assert "judged 0 jokes" in await chat.admin(f"tune {target}")
     answer = await chat.admin(f"tune {target} sarcasm everywhere apply")
     assert "sarcasm threshold everywhere is now 99.55%" in answer
@@ -38,7 +38,7 @@ async def test_a_senseless_target_is_refused(chat, target):
 
 
 async def test_reported_misses_other_servers_and_other_models_do_not_count(chat):
-    others = mixed(kind=Kind.FLAGGED) + mixed(server="slack:s2")
+    others = mixed(kind=ActionKind.FLAGGED) + mixed(server="slack:s2")
     await put(chat.store, others + mixed(model_version="older") + mixed(learned_model=3))
     answer = await chat.admin("tune apply")
     assert "Too few votes" in answer and "left out 52 that another model scored" in answer

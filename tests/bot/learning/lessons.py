@@ -6,7 +6,7 @@ import time
 from dataclasses import asdict
 
 from bot.learning.retraining import Retrainer
-from bot.policy import Kind
+from bot.policy import ActionKind
 from bot.store import schema
 from bot.store.learning import Poll
 from bot.store.records import Action, Status
@@ -38,7 +38,12 @@ def poll(votes, score=0.999, **changes):
     number = next(_numbers)
     fields = {
         **{"server": SERVER, "channel": "main", "thread": None, "message": str(number)},
-        **{"author": "ann", "detector": Detector.TWSS, "kind": Kind.REPLY, "status": Status.DONE},
+        **{
+            "author": "ann",
+            "detector": Detector.TWSS,
+            "kind": ActionKind.REPLY,
+            "status": Status.DONE,
+        },
         **{"twss": score, "sarcasm": score, "threshold": 0.99, "model_version": "scripted-1"},
         **{"learned_model": None, "created_at": time.time() - 3600, "id": number},
     }
@@ -78,8 +83,7 @@ async def like(store, texts, wanted=True, **changes):
 
 async def retrain(chat, *arguments, **options):
     """Retrain beside a running engine, let it notice, and return the last result."""
-    runtime = chat.engine.runtime
-    retrainer = Retrainer(chat.config, chat.store, chat.classifier, runtime.scorer.thread)
+    retrainer = Retrainer(chat.config, chat.store, chat.classifier, chat.engine.scorer.queue.thread)
     results = [result async for result in retrainer.retrain(*arguments, **options)]
-    await runtime.states.refresh()
+    await chat.engine.states.refresh()
     return results[-1] if results else None

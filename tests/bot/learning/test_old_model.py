@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from bot.learning.model import Learned
+from bot.learning.model import LearnedModel
 from classifiers.verdict import Detector
 
 
 def test_it_opens_whole():
-    learned = Learned.from_bytes(Path(__file__).with_name("format-1.safetensors").read_bytes())
+    learned = LearnedModel.from_bytes(Path(__file__).with_name("format-1.safetensors").read_bytes())
     assert learned.adjustment.weights[Detector.TWSS].tolist() == [0.5, -1.25, 2.0]
     assert learned.held_out == {Detector.TWSS: {"1 7": 0.25}}
     assert learned.examples == {Detector.SARCASM: {"Oh, lovely": True}}

@@ -7,7 +7,7 @@ import pytest
 from bot import service
 from bot.commands.switches import TRIALS
 from bot.config import Config
-from bot.learning.teacher import Teacher
+from bot.learning.trainer import AdjustmentTrainer
 from bot.store import open_store, schema
 from classifiers.verdict import Detector
 from tests.bot.community import ELSEWHERE, Community
@@ -51,10 +51,10 @@ async def test_another_process_follows_a_promotion_and_a_rollback(database, clas
         while not retraining.done():
             heard += [await bot.replies_to(JOKE) for bot in (one, other)]
         assert all(heard) and retraining.result().promoted
-        await other.engine.runtime.states.refresh()
+        await other.engine.states.refresh()
         assert await other.replies_to(NEW_GARDEN)
         await one.store.learning.roll_back(SERVER)
-        await other.engine.runtime.states.refresh()
+        await other.engine.states.refresh()
         assert not await other.replies_to(NEW_GARDEN)
 
 
@@ -67,7 +67,7 @@ async def test_a_server_builds_on_the_operator_and_each_rolls_back_alone(chat):
     editions = {(row.model_version, row.learned_model) for row in await chat.rows("actions")}
     assert (f"{chat.classifier.version}+{shared}", own) in editions
     await chat.store.learning.roll_back("*")
-    await chat.engine.runtime.states.refresh()
+    await chat.engine.states.refresh()
     assert not await chat.replies_to(NEW_OFFICE)
     assert [row.id for row in await chat.rows("models") if row.status == "active"] == [own]
     await retrain(chat)
@@ -123,14 +123,14 @@ async def test_discord_text_needs_permission_even_if_it_was_stored_with_it(chat)
 
 async def test_text_forgotten_during_a_retraining_never_ships(chat, monkeypatch):
     await like(chat.store, GARDEN)
-    teach = Teacher.teach
+    teach = AdjustmentTrainer.train
 
     async def teach_then_forget(*arguments):
         taught = await teach(*arguments)
         await chat.member("forget", "ann")
         return taught
 
-    monkeypatch.setattr(Teacher, "teach", teach_then_forget)
+    monkeypatch.setattr(AdjustmentTrainer, "train", teach_then_forget)
     assert not (await retrain(chat)).promoted
     assert await chat.rows("models") == []
 

@@ -57,9 +57,6 @@ class Recorder:
         self.requests.append(request)
         return "A confidential answer"
 
-    def sheds(self, server, text):
-        return False
-
     async def known_servers(self, account=None):
         return self.servers
 

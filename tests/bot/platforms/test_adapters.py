@@ -56,7 +56,7 @@ async def test_the_granted_permissions_cover_every_call(wire, chat, emoji):
     assert said.emoji_of(chat.bot) == {emoji}
     await platform.unreact(place, heard.id, emoji)
 
-    assert await platform.obstacle(place) is None
+    assert await platform.why_cannot_post(place) is None
     assert [(post.text, post.deleted) for post in chat.posts] == [
         ("A note", False),
         ("Hello", True),
@@ -83,10 +83,10 @@ async def test_a_message_answers_what_it_replies_to_or_else_the_one_before(wire,
     await chat.say("Beep", chat.add_member(bot=True))
     _, after_bot = await wire.hear("Five")
 
-    assert await wire.platform.answered(first_heard) is None
-    assert await wire.platform.answered(third) == second
-    assert await wire.platform.answered(reply) == first_heard
-    assert await wire.platform.answered(after_bot) is None
+    assert await wire.platform.call_out_target(first_heard) is None
+    assert await wire.platform.call_out_target(third) == second
+    assert await wire.platform.call_out_target(reply) == first_heard
+    assert await wire.platform.call_out_target(after_bot) is None
 
 
 async def test_a_rate_limit_is_waited_out(wire, chat):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot import service
+from bot.platforms import registry
 from classifiers.errors import UserError
 from tests.bot.platforms.rig import JOKE, eventually
 from tests.loopback import config_for, fake, secrets_for
@@ -130,7 +131,7 @@ class TestBothPlatforms:
     async def serve(self, chats, classifier, tmp_path, monkeypatch):
         monkeypatch.setattr(service, "FIRST_RETRY", 0.01)
         config = config_for(*chats.values(), data_dir=tmp_path, defaults={"enabled": "jokes"})
-        connectors, tasks = service.connectors(config, secrets_for(*chats.values())), []
+        connectors, tasks = registry.connectors(config, secrets_for(*chats.values())), []
 
         def start():
             tasks.append(asyncio.create_task(service.serve(config, classifier, connectors)))

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 import pytest
 import pytest_asyncio
 
-from bot.scoring import CAPACITY
+from bot.engine.queue import CAPACITY
 from classifiers.bert.files import ENCODER
 from classifiers.manifest import BUNDLED
 from tests.bot.processes.ledger import rows_of

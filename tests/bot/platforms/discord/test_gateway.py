@@ -171,7 +171,7 @@ async def test_a_request_known_to_be_forbidden_is_never_sent(wire, chat):
         await wire.platform.reply(heard, "Hello")
 
     assert not chat.calls["post"]
-    assert "Add Reactions, Read Message History" in await wire.platform.obstacle(heard.place)
+    assert "Add Reactions, Read Message History" in await wire.platform.why_cannot_post(heard.place)
 
 
 async def test_a_bad_gateway_is_retried_under_the_same_nonce(wire, chat):

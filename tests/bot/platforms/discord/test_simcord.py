@@ -10,8 +10,8 @@ import simcord
 
 from bot.commands import FLAG_ACTION
 from bot.config import Secrets
+from bot.engine.queue import ScoringQueue
 from bot.platforms.discord import DiscordPlatform
-from bot.scoring import Scorer
 from bot.service import open_engine
 from tests.bot.platforms.rig import PUNCHLINE, Recorder
 from tests.bot.stand_ins import JOKE, PLAIN, SARCASM, ScriptedClassifier
@@ -22,12 +22,12 @@ from tests.loopback import config_for
 @pytest.fixture(autouse=True)
 def no_scoring_deadline(monkeypatch):
     """simcord gives handlers a monotonic clock of their own, which the scorer does not share."""
-    score = Scorer.score
+    score = ScoringQueue.score
 
-    def patiently(self, server, text, seconds, *args, **kwargs):
+    def without_deadline(self, server, text, seconds, *args, **kwargs):
         return score(self, server, text, math.inf, *args, **kwargs)
 
-    monkeypatch.setattr(Scorer, "score", patiently)
+    monkeypatch.setattr(ScoringQueue, "score", without_deadline)
 
 
 @contextlib.asynccontextmanager

@@ -32,7 +32,7 @@ async def test_private_channels_need_their_own_manifest(kind):
             private = await chat.open_channel("private")
             await chat.say("Between us", channel=private)
 
-            obstacle = await wire.platform.obstacle(events.Place(chat.server.id, private.id))
+            obstacle = await wire.platform.why_cannot_post(events.Place(chat.server.id, private.id))
             assert obstacle == (None if opted_in else platform.NOT_VISIBLE)
             assert len(await wire.received(events.Message)) == opted_in
 

@@ -1,0 +1,1 @@
+"""One event, start to finish, for any platform."""

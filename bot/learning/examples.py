@@ -1,0 +1,88 @@
+"""The labelled text that may be learned from: the operator's examples and servers' feedback."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot import policy
+from bot.config import Config
+from bot.learning.labels import Label, labels_of
+from bot.settings.scopes import ServerState
+from bot.store import Store
+from classifiers.errors import UserError
+from classifiers.records import Record, read_records
+from classifiers.text import MAX_MESSAGE_CHARS
+from classifiers.verdict import Detector
+
+MAX_EXAMPLES = 50_000
+_TRUTHS = {
+    **dict.fromkeys(("1", "+1", "true", "yes", "y", "positive"), True),
+    **dict.fromkeys(("0", "-1", "false", "no", "n", "negative"), False),
+}
+_DETECTORS = {"joke": Detector.TWSS, "jokes": Detector.TWSS} | {at.value: at for at in Detector}
+
+Examples = dict[Detector, dict[str, bool]]
+
+
+@dataclass
+class Feedback:
+    """One server's labels that have text and consent, and a count of the others by reason."""
+
+    state: ServerState
+    labelled: list[tuple[Label, str]] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+async def read_feedback(store: Store, config: Config, server: str) -> Feedback:
+    """Gather what a server has consented to teach."""
+    # The state comes first, so that its revision vouches for everything read after it.
+    feedback = Feedback((await store.servers.load([server]))[server])
+    polls = await store.learning.polls(server)
+    if not policy.text_permitted(config, server):
+        feedback.left_out["from Discord, as discord.training_permitted is off"] = len(polls)
+        return feedback
+    labels, texts = labels_of(polls), await store.learning.texts(server)
+    feedback.left_out["without a quorum or a clear majority"] = len(polls) - len(labels)
+    for label in labels:
+        action = label.poll.action
+        if action.id not in texts:
+            feedback.left_out["without text, as learning was off or the text was erased"] += 1
+        elif feedback.state.consent.get(action.author or "") is False:
+            feedback.left_out["by members who have since opted out"] += 1
+        else:
+            feedback.labelled.append((label, texts[action.id]))
+    return feedback
+
+
+def read_examples(path: Path, default: Detector) -> Examples:
+    """Read a file of `text` and `label`. A row may name its own `detector`."""
+    examples: Examples = {}
+    for number, record in enumerate(read_records(path, "text", "label", optional=["detector"])):
+        if number == MAX_EXAMPLES:
+            raise UserError(f"{path} has over {MAX_EXAMPLES:,} examples. Use `twss-bot train`.")
+        text, wanted = record["text"].strip(), _truth(record)
+        if not text or len(text) > MAX_MESSAGE_CHARS:
+            raise UserError(f"{record.place}: a text has 1 to {MAX_MESSAGE_CHARS:,} characters.")
+        name = record["detector"].strip().lower() or default
+        if name not in _DETECTORS:
+            raise UserError(f"{record.place}: the detector must be twss or sarcasm.")
+        if examples.setdefault(_DETECTORS[name], {}).setdefault(text, wanted) != wanted:
+            raise UserError(f"{record.place}: an earlier row gives this text the other label.")
+    if not examples:
+        raise UserError(f"{path} holds no examples. It needs rows with a text and a label.")
+    return examples
+
+
+def _truth(record: Record) -> bool:
+    word = record["label"].strip().lower()
+    whole, _, decimals = word.replace(",", ".").partition(".")
+    if whole not in _TRUTHS or decimals.strip("0"):
+        raise UserError(
+            f"{record.place}: the label {word[:20]!r} is not 1 or 0, true or false, yes or no."
+        )
+    return _TRUTHS[whole]
+
+
+def describe(left_out: Counter[str]) -> list[str]:
+    """Say what was left out, and why."""
+    return [f"Left out {count:,} {reason}." for reason, count in left_out.items() if count]

@@ -1,0 +1,1 @@
+"""Settings by scope, and their values as people type them."""
