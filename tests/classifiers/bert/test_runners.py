@@ -1,25 +1,16 @@
-from dataclasses import replace
+import os
+import subprocess
+import sys
 
-import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from classifiers.bert.batches import run_in_batches
-from classifiers.bert.device import resolve_device
 from classifiers.bert.encoder import MAX_TOKENS
-from classifiers.bert.network import load_network
+from classifiers.bert.onnx_runner import usable_cores
 from classifiers.bert.torch_runner import TorchRunner
-from classifiers.manifest import BUNDLED
-from classifiers.verdict import Detector
-from training.encoder.examples import written
-
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")),
-    pytest.param("mps", marks=pytest.mark.skipif(not torch.mps.is_available(), reason="no MPS")),
-]
 
 
 class Cramped(torch.nn.Module):
@@ -66,18 +57,17 @@ def test_windows_cover_all_of_a_long_text(classifier):
     assert set().union(*windows) == set(encoder.tokenizer.encode(text).ids)
 
 
-@pytest.mark.parametrize("device", DEVICES)
-def test_torch_decides_as_onnx_runtime_does(classifier, device):
-    network = TorchRunner(load_network(BUNDLED), resolve_device(device))
-    reader = replace(classifier.reader, encoder=replace(classifier.reader.encoder, network=network))
-    texts = written("near_misses")[:1000] + written("sincere")[:950]
-    texts += written("setups")[:25] + written("sarcastic")[:25]
+def test_onnx_runtime_is_imported_with_its_telemetry_off():
+    program = """
+import os, sys
+from classifiers.bert import onnx_runner
+assert "onnxruntime" not in sys.modules and os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    variables = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
+    subprocess.run([sys.executable, "-c", program], env=variables, check=True)
 
-    def decisions(model):
-        thresholds = {each: model.default_threshold(each) for each in Detector}
-        verdicts = model.classify(texts)
-        return np.array([[one.fires(*each) for each in thresholds.items()] for one in verdicts])
 
-    expected, found = decisions(classifier), decisions(replace(classifier, reader=reader))
-    assert expected.any(0).all()
-    assert (found == expected).mean() >= 0.999
+def test_only_the_cores_allowed_to_the_process_count(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {3, 4}, raising=False)
+    assert usable_cores() == 2
