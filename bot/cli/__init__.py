@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,6 +23,7 @@ from bot.cli import (
     train,
 )
 from classifiers.errors import UserError
+from classifiers.extras import needs_extra
 
 app = typer.Typer(
     help='A Discord and Slack bot that says "That\'s what she said" only when it lands.',
@@ -30,6 +32,24 @@ app = typer.Typer(
     # Rich's tracebacks can show local variables, which hold tokens and message text.
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"twss-bot {version('twss-bot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 app.command()(chat.chat)
@@ -53,7 +73,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app()
+        with needs_extra("train", "This command"):
+            app()
     except UserError as error:
         print(f"twss-bot: {error}", file=sys.stderr)
         sys.exit(1)
