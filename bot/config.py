@@ -41,6 +41,21 @@ def _device(text: str) -> str:
     return text.lower()
 
 
+def _wordings(value: object) -> str | tuple[str, ...]:
+    """Read one reply or a list of them."""
+    if not isinstance(value, list | tuple):
+        return values.parse_reply(str(value))
+    if not 1 <= len(value) <= values.MAX_WORDINGS or not all(isinstance(v, str) for v in value):
+        raise ValueError(f"a list of replies holds 1 to {values.MAX_WORDINGS} strings")
+    return tuple(map(values.parse_reply, value))
+
+
+def _unquoted(token: str) -> str | None:
+    """Remove the quotes that Docker's env files and Windows' `set` leave around a value."""
+    return token.strip().strip("\"'“”‘’").strip() or None
+
+
+Token = Annotated[SecretStr | None, _typed(_unquoted)]
 Port = Annotated[int, Field(ge=0, le=65_535)]
 Threshold = Annotated[values.Threshold, _typed(values.parse_threshold)]
 WebUrl = Annotated[str, Field(pattern=r"^https?://")]
@@ -74,7 +89,8 @@ class DefaultsConfig(Section):
     cap: Annotated[int | None, _typed(values.parse_cap)] = 20
     mode: values.Mode = values.Mode.REPLY
     audience: values.Audience = values.Audience.EVERYONE
-    reply: Annotated[str, _typed(values.parse_reply)] = "That's what she said"
+    reply: Annotated[str | tuple[str, ...], BeforeValidator(_wordings)] = "That's what she said"
+    hush_allowed: bool = True
 
 
 class FeedbackConfig(Section):
@@ -119,9 +135,9 @@ class SlackConfig(Section):
 
 
 class RetrainConfig(Section):
-    """Retraining inside `run`; zero hours means never."""
+    """Retraining and automatic tuning inside `run`; zero hours means never."""
 
-    every_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
+    every_hours: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 24
 
 
 class MetricsConfig(Section):
@@ -189,13 +205,12 @@ class Secrets(BaseSettings):
         extra="ignore",
         env_ignore_empty=True,
         env_file_encoding="utf-8-sig",
-        str_strip_whitespace=True,
     )
 
-    discord_token: SecretStr | None = None
-    slack_bot_token: SecretStr | None = None
-    slack_app_token: SecretStr | None = None
-    slack_signing_secret: SecretStr | None = None
+    discord_token: Token = None
+    slack_bot_token: Token = None
+    slack_app_token: Token = None
+    slack_signing_secret: Token = None
 
 
 def saved_secrets_path() -> Path:
@@ -233,6 +248,9 @@ def load_config(given: Path | None = None) -> Config:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise UserError(f"{path} is not UTF-8 TOML: {error}. See config.example.toml.") from None
+    except RecursionError:
+        source = path or "A TWSS_BOT_ variable"
+        raise UserError(f"{source} is nested too deeply. See config.example.toml.") from None
     except SettingsError as error:
         raise UserError(f"Bad TWSS_BOT_ variable: {error}. Write lists as JSON.") from None
     except ValidationError as error:

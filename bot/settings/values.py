@@ -6,6 +6,8 @@ from enum import StrEnum
 MAX_DURATION = 7 * 24 * 3600
 MAX_CAP = 10_000
 MAX_REPLY_CHARS = 200
+MAX_REPLY_CHARS_WITH_LINKS = 600
+MAX_WORDINGS = 10
 
 PRESETS = {"rare": 0.25, "normal": 1.0, "eager": 3.0}
 """How often each preset acts, as a multiple of the rate at the detector's standard threshold."""
@@ -15,6 +17,8 @@ Threshold = float | str
 
 _NUMBER = r"(\d{1,9}(?:[.,]\d{1,12})?|\.\d{1,12})"
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_LINK = re.compile(r"https?://\S+")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _OFF = ("off", "none", "unlimited")
 
 
@@ -78,18 +82,32 @@ def parse_cap(text: str) -> int | None:
     raise ValueError(f"a cap is a whole number from 1 to {MAX_CAP}, or off for no limit")
 
 
+def parse_approval(text: str) -> float:
+    """Read the share of actions that members should like, as `80%` or `0.8`."""
+    if match := re.fullmatch(f"{_NUMBER}(%?)", _tight(text)):
+        number = _number(match[1])
+        share = number / 100 if match[2] or number > 1 else number
+        if 0.1 <= share <= 1:
+            return share
+    raise ValueError("a target approval lies between 10% and 100%, written like 80% or 0.8")
+
+
 def parse_reply(text: str) -> str:
     """Read the joke's wording, as one line without the quotation marks around it."""
     text = " ".join(text.split())
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', text):
         text = quoted[1].strip()
-    if not 1 <= len(text) <= MAX_REPLY_CHARS or re.search(r"[\x00-\x1f\ud800-\udfff]", text):
-        raise ValueError(f"a reply is one line of 1 to {MAX_REPLY_CHARS} characters")
+    fits = len(text) <= MAX_REPLY_CHARS_WITH_LINKS and len(_LINK.sub("", text)) <= MAX_REPLY_CHARS
+    if not text or not fits or _UNPRINTABLE.search(text):
+        raise ValueError(
+            f"a reply is one line of 1 to {MAX_REPLY_CHARS} characters, "
+            f"or {MAX_REPLY_CHARS_WITH_LINKS} with links"
+        )
     return text
 
 
 def _tight(text: str) -> str:
-    """Close up `99 %` and `5 min`, but never two numbers."""
+    """Remove the space in `99 %` and `5 min`, but not one between two numbers."""
     return re.sub(r" (?=[%:a-z])|(?<=:) ", "", " ".join(text.lower().split()))
 
 
