@@ -162,8 +162,10 @@ class Flag:
 class PlatformError(Exception):
     """A call to a platform failed. The message is logged, so it holds no text or token."""
 
-    def __init__(self, reason: str, *, maybe_done: bool = False) -> None:
+    def __init__(self, reason: str, *, maybe_done: bool = False, lasting: bool = False) -> None:
         super().__init__(reason)
+        self.lasting = lasting
+        """Whether it will recur in that channel until someone acts, as for a missing permission."""
         self.maybe_done = maybe_done
         """Whether the call may still have taken effect, as when the connection was lost."""
 

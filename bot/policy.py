@@ -131,3 +131,8 @@ def kind_of_action(settings: Settings, detector: Detector) -> ActionKind:
 def text_permitted(config: Config, server: str) -> bool:
     """Say whether the platform's terms let a server's text be kept and learned from."""
     return config.discord.training_permitted or not server.startswith("discord:")
+
+
+def has_one_member(server: str) -> bool:
+    """Say whether a server is the terminal, where the one member's word is the verdict."""
+    return server.startswith("terminal:")

@@ -17,6 +17,8 @@ class Metrics:
         self.votes = self._counter("votes", "Reactions, flags and call-outs stored", "platform")
         self.commands = self._counter("commands", "Commands and message actions", "platform")
         self.errors = self._counter("errors", "Failures that the bot survived", "source")
+        self.taken_back = self._counter("taken_back", "Actions removed again", "reason")
+        self.limited = self._counter("rate_limited", "Requests over a member's limit", "limit")
         self.queue_depth = Gauge(
             "twss_queue_depth", "Messages waiting to be scored", registry=self.registry
         )

@@ -1,8 +1,10 @@
 """A classifier with exact scores, and a platform that only takes notes."""
 
 import asyncio
+from dataclasses import replace
 
-from bot.events import PlatformError
+from bot.events import History, MemberKind, PlatformError
+from classifiers.guard.conversation import MessageInContext
 from classifiers.text import MAX_MESSAGE_CHARS, prepare
 from classifiers.verdict import Detector, Reason, Verdict, Veto
 
@@ -32,10 +34,10 @@ class ScriptedClassifier:
         self.seen = []
         self.adjustments = []
 
-    def classify(self, texts, adjustments=None):
-        self.seen += texts
+    def classify(self, messages, adjustments=None):
+        self.seen += messages
         self.adjustments += adjustments or []
-        return [self._verdict(text) for text in texts]
+        return [self._verdict(message) for message in messages]
 
     def version_of(self, detector):
         return self.version
@@ -50,19 +52,24 @@ class ScriptedClassifier:
         return 1 - rate * (1 - _STANDARD[detector]) / 4
 
     def _verdict(self, raw):
+        if isinstance(raw, MessageInContext):
+            verdict = self._verdict(raw.text)
+            is_sombre = any(self._verdict(each.text).veto is Veto.DISTRESS for each in raw.earlier)
+            return replace(verdict, veto=Veto.CONVERSATION) if is_sombre else verdict
         if len(raw) > MAX_MESSAGE_CHARS:
             return Verdict(0.0, 0.0, Veto.TOO_LONG)
         text = prepare(raw)
         for line, scores in reversed(_SCRIPT.items()):
             if prepare(line) in text:
                 return Verdict(*scores, sentence=raw, reasons=(Reason("a scripted line", 2.0),))
-        return Verdict(0.01, 0.1, sentence=raw)
+        return Verdict(0.01, 0.1, sentence=raw) if text else Verdict(0.0, 0.0)
 
 
 class NotingPlatform:
     """Keeps what the engine asked for. `gate` holds replies up; `failure` makes calls fail."""
 
     connected = True
+    problems = ()
 
     def __init__(self, name="slack"):
         self.name = name
@@ -71,6 +78,11 @@ class NotingPlatform:
         self.posts = []
         self.deleted = []
         self.previous = None
+        self.earlier = History()  # or the PlatformError to raise
+        self.look_ups = 0
+        self.member_kinds = {}
+        self.unreadable = set()  # (channel or thread, member)
+        self.time = None
         self.problem = None
         self.failure: PlatformError | None = None
         self.replying = asyncio.Event()
@@ -79,6 +91,9 @@ class NotingPlatform:
 
     async def run(self, inbox):
         await asyncio.Event().wait()
+
+    def now(self):
+        return self.time
 
     def escape(self, text):
         return text.replace("<", "&lt;")
@@ -114,7 +129,20 @@ class NotingPlatform:
         self.reactions.append((message, emoji))
 
     async def unreact(self, place, message, emoji):
-        self.reactions.remove((message, emoji))
+        if (message, emoji) in self.reactions:
+            self.reactions.remove((message, emoji))
 
     async def call_out_target(self, message):
         return self.previous
+
+    async def history(self, message, limit):
+        self.look_ups += 1
+        if isinstance(self.earlier, PlatformError):
+            raise self.earlier
+        return self.earlier
+
+    async def member_kind(self, server, member):
+        return self.member_kinds.get(member, MemberKind.MEMBER)
+
+    async def can_read(self, place, member):
+        return (place.thread or place.channel, member) not in self.unreadable
