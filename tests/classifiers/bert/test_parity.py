@@ -30,7 +30,7 @@ PARTS = {
             "it barely goes in",
             "I need both hands for it",
             "I can't take any more",
-            "we should wait",
+            "we can wait",
         ],
         ["", "tonight", "back there"],
     ),
