@@ -5,7 +5,19 @@ from dataclasses import asdict, replace
 from enum import Enum, auto
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, ScalarSelect, case, func, null, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Row,
+    ScalarSelect,
+    case,
+    exists,
+    func,
+    null,
+    or_,
+    select,
+    union_all,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot import policy
@@ -18,6 +30,9 @@ from classifiers.verdict import Detector
 
 MAX_TALLIED = 5_000
 """Summaries read no more than this many of a server's latest actions, so they stay fast."""
+
+_CLOCK_SKEW = 3600.0
+"""An action dated further ahead than this came from a wrong clock, and holds nothing back."""
 
 
 class Refusal(Enum):
@@ -126,15 +141,14 @@ class Actions:
             return [to_action(row) for row in rows]
 
     async def tally(self, server: str, since: float) -> list[Tally]:
-        """Count a server's recent actions and the votes on them."""
+        """Count a server's recent actions, and the votes on them that make a verdict."""
         recent = (
-            select(actions.c.id, actions.c.detector, actions.c.kind, actions.c.status)
+            select(actions)
             .where(actions.c.server == server, actions.c.created_at > since)
             .order_by(actions.c.created_at.desc())
             .limit(MAX_TALLIED)
             .subquery()
         )
-        on_it = (votes.c.action == recent.c.id) & (votes.c.detector == recent.c.detector)
         query = (
             select(
                 recent.c.detector,
@@ -143,7 +157,7 @@ class Actions:
                 func.count().filter(votes.c.value > 0),
                 func.count().filter(votes.c.value < 0),
             )
-            .select_from(recent.outerjoin(votes, on_it))
+            .select_from(recent.outerjoin(votes, _counted_votes(server, recent)))
             .where(recent.c.status != Status.FAILED)
             .group_by(recent.c.detector, recent.c.kind)
         )
@@ -152,6 +166,18 @@ class Actions:
             return [
                 Tally(Detector(detector), ActionKind(kind), *rest) for detector, kind, *rest in rows
             ]
+
+
+def _counted_votes(server: str, acted: FromClause) -> ColumnElement[bool]:
+    """Join actions to their votes, leaving out those on which only the author has voted."""
+    other = votes.alias()
+    someone_else = exists().where(
+        other.c.action == acted.c.id,
+        other.c.detector == acted.c.detector,
+        other.c.member.is_distinct_from(acted.c.author),
+    )
+    has_verdict = or_(someone_else, policy.has_one_member(server))
+    return (votes.c.action == acted.c.id) & (votes.c.detector == acted.c.detector) & has_verdict
 
 
 def to_action(row: Row[Any]) -> Action:
@@ -191,6 +217,7 @@ def _pace_queries(action: Action, settings: Settings) -> list[ColumnElement[Any]
             .filter_by(server=action.server, detector=action.detector, **where)
             .where(actions.c.kind.in_(kinds), actions.c.status != Status.FAILED)
             .where(actions.c.created_at > action.created_at - window)
+            .where(actions.c.created_at < action.created_at + _CLOCK_SKEW)
             .order_by(actions.c.created_at.desc())
             .offset(n - 1)
             .limit(1)

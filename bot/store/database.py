@@ -24,6 +24,9 @@ LOCK_WAIT = 1.0
 TURN_WAIT = 1.5
 """Seconds to wait for a connection. With `LOCK_WAIT`, it keeps a command under three seconds."""
 
+SCRUB_WAIT = 0.25
+"""Seconds that emptying the write-ahead log waits for readers, while writers wait for it."""
+
 _PRAGMAS = (
     f"page_size = {PAGE_SIZE}",
     "journal_mode = WAL",
@@ -72,7 +75,10 @@ class Database:
         url = database_url(location)
         self.path = sqlite_path(location)
         self.name = str(self.path or f"postgresql://{url.host or ''}/{url.database}")
+        self.write_failure: str | None = None
+        """Why the last write failed; None once one has worked."""
         self.scrub_pending = False
+        """Whether erased rows are still in the write-ahead log."""
         self._turn = asyncio.Lock()
         self._errors: tuple[type[Exception], ...] = (SQLAlchemyError, sqlite3.Error, OSError)
         options: dict[str, Any] = {"hide_parameters": True, "pool_timeout": TURN_WAIT}
@@ -82,8 +88,9 @@ class Database:
             options |= {"connect_args": {"timeout": LOCK_WAIT}, "max_overflow": 0}
             self._writer = create_async_engine(url, pool_size=1, **options)
             self._reader = create_async_engine(url, pool_size=3, **options)
-            event.listen(self._writer.sync_engine, "connect", _prepare_sqlite)
-            event.listen(self._reader.sync_engine, "connect", _prepare_sqlite)
+            self._scrubber = create_async_engine(url, pool_size=1, **options)
+            for engine in (self._writer, self._reader, self._scrubber):
+                event.listen(engine.sync_engine, "connect", _prepare_sqlite)
             # Taking the lock at the start makes check-then-insert atomic across processes.
             event.listen(
                 self._writer.sync_engine, "begin", lambda c: c.exec_driver_sql("BEGIN IMMEDIATE")
@@ -109,36 +116,69 @@ class Database:
     @asynccontextmanager
     async def write(self, server: str) -> AsyncIterator[AsyncConnection]:
         """Run a transaction while no other, in any process, writes for that server."""
-        with self._translated():
-            if self.path:
-                async with self._in_turn(), self._writer.begin() as connection:
+        try:
+            with self._translated():
+                async with self._transaction(server) as connection:
+                    before = await self._rows_changed(connection)
                     yield connection
-            else:
-                async with self._writer.begin() as connection:
-                    lock = func.pg_advisory_xact_lock(func.hashtextextended(server, 0))
-                    await connection.execute(select(lock))
-                    yield connection
+                    # On a full disk, a transaction that changes nothing still succeeds.
+                    wrote = before is None or before != await self._rows_changed(connection)
+        except StoreError as error:
+            self.write_failure = str(error)
+            raise
+        if wrote:
+            self.write_failure = None
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """Start an INSERT that can take an ON CONFLICT clause."""
         return sqlite.insert(table) if self.path else postgresql.insert(table)
 
-    async def scrub(self) -> None:
-        """Empty SQLite's write-ahead log, where erased rows live on; retried if it is in use."""
-        if not self.path:
+    async def scrub(self, retry: bool = False) -> None:
+        """Empty SQLite's write-ahead log, where erased rows live on.
+
+        A long read, such as a backup, prevents that, and writers must not wait for it. So after
+        one failure, calls do nothing until a `retry`, which does not wait, has worked.
+        """
+        if not self.path or (self.scrub_pending and not retry):
             return
-        self.scrub_pending = True
+        wait = 0 if retry else SCRUB_WAIT
         try:
-            async with self._in_turn(), self.read() as connection:
-                result = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-                self.scrub_pending = bool(result.scalar())
+            with self._translated():
+                async with self._in_turn(), self._scrubber.connect() as connection:
+                    if self.scrub_pending and not retry:
+                        return
+                    self.scrub_pending = True
+                    await connection.exec_driver_sql(f"PRAGMA busy_timeout = {wait * 1000:.0f}")
+                    result = await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                    self.scrub_pending = bool(result.scalar())
         except StoreError as error:
-            log.warning("erased data is still in the write-ahead log", extra={"cause": str(error)})
+            self.scrub_pending = True
+            if not retry:
+                cause = {"cause": str(error)}
+                log.warning("erased data is still in the write-ahead log", extra=cause)
 
     async def close(self) -> None:
         """Close every connection."""
         await self._reader.dispose()
         await self._writer.dispose()
+        if self.path:
+            await self._scrubber.dispose()
+
+    @asynccontextmanager
+    async def _transaction(self, server: str) -> AsyncIterator[AsyncConnection]:
+        if self.path:
+            async with self._in_turn(), self._writer.begin() as connection:
+                yield connection
+        else:
+            async with self._writer.begin() as connection:
+                lock = func.pg_advisory_xact_lock(func.hashtextextended(server, 0))
+                await connection.execute(select(lock))
+                yield connection
+
+    async def _rows_changed(self, connection: AsyncConnection) -> int | None:
+        """Count the rows that an SQLite connection has changed since it was opened."""
+        driver: Any = (await connection.get_raw_connection()).driver_connection
+        return driver.total_changes if self.path else None
 
     @asynccontextmanager
     async def _in_turn(self) -> AsyncIterator[None]:

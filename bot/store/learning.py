@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,13 @@ from sqlalchemy import Integer, Row, cast, delete, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.policy import DAY, SHOWN
+from bot.settings.scopes import ServerState
 from bot.store.actions import MAX_TALLIED, to_action
 from bot.store.database import Database
 from bot.store.records import Action, ModelStatus, Status
-from bot.store.schema import actions, models, servers, texts, votes
+from bot.store.schema import actions, contributors, models, signals, texts, votes
 from bot.store.servers import Servers
+from bot.store.state import read_states
 from classifiers.errors import UserError
 from classifiers.verdict import Detector
 
@@ -82,9 +84,10 @@ class Learning:
             for detector, ballots in sorted(cast_votes.get(row.id, {}).items())
         ]
 
-    async def texts(self, server: str) -> dict[int, str]:
-        """Return a server's stored text, by action."""
-        query = select(texts.c.action, texts.c.text).filter_by(server=server)
+    async def texts(self, server: str, since: float = 0.0) -> dict[int, str]:
+        """Return a server's stored text, by action, without what is older than `since`."""
+        query = select(texts.c.action, texts.c.text).filter_by(server=server).join(actions)
+        query = query.where(actions.c.created_at >= since)
         async with self._database.read() as connection:
             return {row.action: row.text for row in await connection.execute(query)}
 
@@ -118,9 +121,28 @@ class Learning:
     async def add(
         self, server: str, revision: str, version: str, figures: dict[str, Any], blob: bytes | None
     ) -> int | None:
-        """Promote a model, or with no `blob` record a refusal, and return its id.
+        """Call `add_model` instead."""
+        state = (await self._servers.load([server]))[server]
+        if state.revision != revision:
+            return None
+        stored = await self.texts(server)
+        used = [poll for poll in await self.polls(server) if poll.action.id in stored]
+        used = [poll for poll in used if state.consent.get(poll.action.author or "") is not False]
+        return await self.add_model(server, state, version, figures, blob, used)
 
-        Returns None if the server has changed since `revision`: text may have been forgotten.
+    async def add_model(
+        self,
+        server: str,
+        state: ServerState,
+        version: str,
+        figures: dict[str, Any],
+        blob: bytes | None,
+        used: Collection[Poll] = (),
+    ) -> int | None:
+        """Promote a model that learned from `used`, or with no `blob` record a refusal.
+
+        Returns its id, or None if the work is outdated: something in `used` has been erased or
+        opted out, or the models in use are no longer those of `state`.
         """
         status = ModelStatus.ACTIVE if blob else ModelStatus.REFUSED
         row = {"server": server, "base_version": version, "figures": figures, "blob": blob}
@@ -130,12 +152,17 @@ class Learning:
             select(models.c.id).filter_by(server=server).where(~is_refusal if blob else is_refusal)
         )
         oldest = alike.order_by(models.c.id.desc()).offset(HISTORY)
+        members = {name for poll in used for name in (poll.action.author, *poll.votes) if name}
         async with self._database.write(server) as connection:
-            current = await connection.scalar(select(servers.c.revision).filter_by(server=server))
-            if (current or "") != revision:
+            if await _is_outdated(connection, server, state, used):
                 return None
             if blob:
                 await self._step_down(connection, server, ModelStatus.RETIRED)
+            if blob and members:
+                await connection.execute(
+                    self._database.insert(contributors).on_conflict_do_nothing(),
+                    [{"server": server, "member": member} for member in members],
+                )
             number: int = (await connection.execute(insert.returning(models.c.id))).scalar_one()
             await connection.execute(delete(models).where(models.c.id.in_(oldest)))
         return number
@@ -159,6 +186,24 @@ class Learning:
             update.values(status=status).returning(models.c.id)
         )
         return left
+
+
+async def _is_outdated(
+    connection: AsyncConnection, server: str, state: ServerState, used: Collection[Poll]
+) -> bool:
+    current = (await read_states(connection, [server]))[server]
+    if (current.model, current.shared_model) != (state.model, state.shared_model):
+        return True
+    # A withdrawn vote keeps its signal; only an erased one loses it.
+    kept = select(signals.c.action, signals.c.member).where(
+        signals.c.action.in_(select(texts.c.action).filter_by(server=server))
+    )
+    voters = {(row.action, row.member) for row in await connection.execute(kept)}
+    return any(
+        current.consent.get(poll.action.author or "") is False
+        or any((poll.action.id, member) not in voters for member in poll.votes)
+        for poll in used
+    )
 
 
 def _to_record(row: Row[Any]) -> ModelRecord:

@@ -147,3 +147,27 @@ models = Table(
     Index("models_by_server", "server", "status"),
     sqlite_autoincrement=True,
 )
+
+ANY_MEMBER = "*"
+"""The contributor to a model that was stored before contributors were recorded."""
+
+# The members whose text or votes a server's stored models learned from. These rows outlive the
+# text and votes, so that `forget` still finds the models.
+contributors = Table("contributors", metadata, *_key("server", "member"))
+
+erasures = Table(
+    "erasures", metadata, *_key("server_hash", "kind", "hash"), _required("at", Double)
+)
+
+problems = Table(
+    "problems",
+    metadata,
+    *_key("server", "channel", "kind"),
+    _required("cause"),
+    _required("since", Double),
+    _required("at", Double),
+    _required("times", Integer),
+)
+
+# Clock readings, which keep a wrong clock from expiring anything.
+times = Table("times", metadata, *_key("name"), _required("at", Double))

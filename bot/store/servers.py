@@ -11,11 +11,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.settings.scopes import OPERATOR, ServerState
 from bot.store.database import Database
+from bot.store.erasure_log import Erased, log_erasure
 from bot.store.records import Change, ModelStatus
 from bot.store.schema import (
     accounts,
     changes,
     consents,
+    contributors,
     greetings,
     models,
     servers,
@@ -23,6 +25,7 @@ from bot.store.schema import (
     texts,
 )
 from bot.store.state import read_states
+from classifiers.verdict import Detector
 
 
 class Servers:
@@ -69,17 +72,19 @@ class Servers:
         replaced = settings.c.key.in_(values) & here
         stops_learning = "learning" in clear or values.get("learning") is False
         async with self._database.write(server) as connection:
-            await connection.execute(
-                delete(settings).where(settings.c.server == server, cleared | replaced)
-            )
+            drop = delete(settings).where(settings.c.server == server, cleared | replaced)
+            for scope, key in await connection.execute(
+                drop.returning(settings.c.scope, settings.c.key)
+            ):
+                if key in list(Detector):
+                    await log_erasure(connection, server, Erased.SWITCH, scope, key)
             for key, value in values.items():
                 # In a list, because SQLite would store a bare JSON number as a number and round it.
                 row = {"server": server, "scope": change.scope, "key": key, "value": [value]}
                 await connection.execute(settings.insert(), row)
             await connection.execute(changes.insert(), {"server": server, **asdict(change)})
             if stops_learning:
-                await connection.execute(delete(texts).where(texts.c.server == server))
-                await self.withdraw_models(connection, server)
+                await self.erase_learning(connection, server)
             await self.touch(connection, server)
         if stops_learning:
             await self._database.scrub()
@@ -92,7 +97,11 @@ class Servers:
             return [Change(row.member, row.scope, row.description, row.created_at) for row in rows]
 
     async def set_consent(self, server: str, member: str, opted_in: bool) -> None:
-        """Opt a member in or out."""
+        """Opt a member in or out. Repeating a choice writes nothing."""
+        stored = select(consents.c.opted_in).filter_by(server=server, member=member)
+        async with self._database.read() as connection:
+            if await connection.scalar(stored) == opted_in:
+                return
         insert = self._database.insert(consents).on_conflict_do_update(
             index_elements=list(consents.primary_key), set_={"opted_in": opted_in}
         )
@@ -119,3 +128,11 @@ class Servers:
         """Erase what was learned from a server's text, keeping only the models' figures."""
         learned = models.update().where(models.c.server == server, models.c.blob.is_not(None))
         await connection.execute(learned.values(blob=None, status=ModelStatus.WITHDRAWN))
+        await connection.execute(delete(contributors).filter_by(server=server))
+        await self.touch(connection, server)
+
+    async def erase_learning(self, connection: AsyncConnection, server: str) -> None:
+        """Erase all of a server's text, and the models learned from it."""
+        await connection.execute(delete(texts).filter_by(server=server))
+        await self.withdraw_models(connection, server)
+        await log_erasure(connection, server, Erased.LEARNING)

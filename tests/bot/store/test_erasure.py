@@ -1,4 +1,3 @@
-import asyncio
 import random
 import re
 import sqlite3
@@ -7,7 +6,8 @@ from contextlib import closing
 
 from bot.events import Deleted, Joined, Removed
 from bot.policy import DAY
-from bot.store.schema import actions, metadata, models, texts
+from bot.store.schema import actions, contributors, metadata, models, texts
+from bot.store.upkeep import upkeep_jobs
 from tests.bot.community import ELSEWHERE, MAIN
 from tests.bot.stand_ins import JOKE
 
@@ -15,6 +15,12 @@ from tests.bot.stand_ins import JOKE
 def on_disk(location):
     """Read in another process: closing the files in this one would drop SQLite's locks."""
     return subprocess.check_output(["cat", location, f"{location}-wal"])
+
+
+async def upkeep(chat, platform_time=None):
+    """Run each of the jobs that a start runs."""
+    for _, job in upkeep_jobs(chat.config, chat.store, lambda: chat.now, lambda: platform_time):
+        await job()
 
 
 async def populate(chat):
@@ -31,6 +37,8 @@ async def populate(chat):
         async with chat.store.database.write(model["server"]) as connection:
             row = model | {"base_version": "scripted-1", "figures": {"labels": 2}, "created_at": 1}
             await connection.execute(models.insert(), row)
+            members = [{"server": model["server"], "member": name} for name in ("ann", "bob")]
+            await connection.execute(contributors.insert(), members)
 
 
 async def test_forget_erases_one_member_on_one_server(any_chat):
@@ -56,7 +64,7 @@ async def test_removal_erases_that_server_and_no_other(any_chat):
     for _ in range(2):
         await any_chat.inbox.handle(Removed("s1"))
     for name, table in metadata.tables.items():
-        if "server" in table.c:
+        if "server" in table.c and name != "problems":
             assert {row.server for row in await any_chat.rows(name)} == {"slack:s2"}, name
     assert len(await any_chat.votes()) == len(await any_chat.rows("signals")) == 2
     assert not await any_chat.replies_to()
@@ -67,10 +75,8 @@ async def test_old_rows_expire_by_themselves_but_settings_and_opt_outs_stay(any_
     any_chat.now += 179 * DAY
     await any_chat.joke(f"{JOKE} recent")
     any_chat.now += 2 * DAY
-    await any_chat.restart()
-    async with asyncio.timeout(10):
-        while await any_chat.rows("changes"):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+    await upkeep(any_chat, platform_time=any_chat.now)
+    assert not await any_chat.rows("changes")
     assert [row.text for row in await any_chat.rows("texts")] == [f"{JOKE} recent"]
     assert await any_chat.votes() == []
     assert len(await any_chat.rows("consents")) == 2 and await any_chat.rows("settings")
@@ -122,5 +128,5 @@ async def test_a_reader_only_delays_the_scrub(chat, sqlite):
         reader.execute("SELECT * FROM texts").fetchall()
         await chat.member("forget")
         assert chat.store.database.scrub_pending
-    await chat.store.database.scrub()
+    await chat.store.database.scrub(retry=True)
     assert not chat.store.database.scrub_pending and b"ann-s1" not in on_disk(sqlite)
