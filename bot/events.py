@@ -147,6 +147,8 @@ class Command:
     is_admin: bool = False
     options: Mapping[str, str] | None = field(default=None, repr=False)
     """Values by option name, on a platform that has native options."""
+    mentions: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Member ids by the `@name` that stands in `text`, on a platform that rewrites mentions."""
 
 
 @dataclass(frozen=True, slots=True)
