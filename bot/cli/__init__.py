@@ -9,6 +9,7 @@ import typer
 from bot.cli import (
     backup,
     chat,
+    data,
     doctor,
     evaluate,
     export,
@@ -61,6 +62,7 @@ app.command()(retrain.retrain)
 app.add_typer(models.app, name="models")
 app.command()(export.export)
 app.command()(report.report)
+app.add_typer(data.app, name="data")
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(backup.backup)
