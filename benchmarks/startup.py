@@ -4,7 +4,7 @@ import asyncio
 import statistics
 import sys
 
-from benchmarks.traffic import main, megabytes, timed
+from benchmarks.traffic import cpu_seconds, main, megabytes, timed
 from tests.bot.processes.process import BotProcess
 from tests.loopback import fake
 from training.tables import Table
@@ -17,15 +17,21 @@ async def show_help():
 
 
 async def measure(folder, options):
-    helps, starts, stops, peaks = [], [], [], []
+    helps, starts, work, stops, peaks = [], [], [], [], []
     for run in range(options.runs):
         helps.append(await timed(show_help()))
         async with fake("discord") as discord, fake("slack-socket") as slack:
             bot = BotProcess(folder / str(run), discord, slack)
             starts.append(await timed(bot.start()))
+            work.append(cpu_seconds(bot))
             peaks.append(megabytes(bot, "VmHWM"))
             stops.append(await timed(bot.terminate()))
-    steps = {"`twss-bot --help`": helps, "First start to ready": starts, "SIGTERM to exit": stops}
+    steps = {
+        "`twss-bot --help`": helps,
+        "First start to ready": starts,
+        "The same, in CPU time": work,
+        "SIGTERM to exit": stops,
+    }
     rows = [
         [step, f"{statistics.median(times):.2f} s", f"{max(times):.2f} s"]
         for step, times in steps.items()
