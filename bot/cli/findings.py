@@ -9,7 +9,12 @@ from bot.platforms.findings import Finding
 if TYPE_CHECKING:
     from bot.config import Config, Secrets
 
-_MARKS = {"ok": ("ok ", "green"), "warning": ("!  ", "yellow"), "problem": ("FIX", "red")}
+_MARKS = {
+    "ok": ("ok ", "green"),
+    "note": ("i  ", "cyan"),
+    "warning": ("!  ", "yellow"),
+    "problem": ("FIX", "red"),
+}
 
 
 def diagnose(platform: str, config: "Config", secrets: "Secrets") -> list[Finding]:

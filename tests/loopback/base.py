@@ -1,6 +1,8 @@
 """What the fake Discord and the fake Slack share: a listener, a record and injected faults."""
 
 import asyncio
+import email.utils
+import time
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 
@@ -20,6 +22,7 @@ class Refusal(Exception):
 class Fault:
     status: int | None = None
     retry_after: float = 0
+    code: int | str | None = None
     cut: bool = False
     gate: asyncio.Event | None = None
 
@@ -35,10 +38,12 @@ class FakePlatform:
     def __init__(self):
         self.servers, self.members, self.messages = [], {}, {}
         self.channels = {}
+        self.timelines = defaultdict(list)  # messages by channel or thread, for history
         self.posts = []  # every message that the bot made, in order
         self.calls = Counter()  # requests by operation
         self.refusals = []  # (operation, reason) for each request refused on its merits
         self.on_post = None  # called with each new post, for benchmarks
+        self.clock_ahead = 0  # seconds by which the service's clock leads this machine's
         self._faults = defaultdict(deque)
         self._waiters = set()
         self.bot = self.add_member(bot=True)
@@ -50,6 +55,7 @@ class FakePlatform:
     async def __aenter__(self):
         app = web.Application()
         app.add_routes(self._routes())
+        app.on_response_prepare.append(self._stamp)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -58,6 +64,12 @@ class FakePlatform:
 
     async def __aexit__(self, *_):
         await self._runner.cleanup()
+
+    def now(self):
+        return time.time() + self.clock_ahead
+
+    async def _stamp(self, request, response):
+        response.headers["Date"] = email.utils.formatdate(self.now(), usegmt=True)
 
     def add_server(self):
         """Add a server with one text channel. A connected bot is not told: see `join`."""
@@ -72,8 +84,8 @@ class FakePlatform:
         channel.server.channels.append(channel)
         return channel
 
-    def add_member(self, *, admin=False, bot=False):
-        member = Member(self._new_id("U"), admin, bot)
+    def add_member(self, *, admin=False, bot=False, roles=(), guest=False):
+        member = Member(self._new_id("U"), admin, bot, list(roles), guest)
         self.members[member.id] = member
         return member
 
@@ -86,9 +98,9 @@ class FakePlatform:
     def replies_to(self, message):
         return [post for post in self.posts if post.reply_to == message.id]
 
-    def fail(self, operation, status, *, times=1, retry_after=0):
+    def fail(self, operation, status, *, times=1, retry_after=0, code=None):
         """Answer the next requests with an HTTP error, and do nothing."""
-        self._faults[operation].extend([Fault(status, retry_after)] * times)
+        self._faults[operation].extend([Fault(status, retry_after, code)] * times)
 
     def cut(self, operation):
         """Carry out the next request, then drop the connection in place of answering."""
@@ -122,8 +134,12 @@ class FakePlatform:
             if not (waiter := self._waiters.pop()).done():
                 waiter.set_result(None)
 
+    def _keep(self, message):
+        self.messages[message.id] = message
+        self.timelines[self._timeline_of(message)].append(message)
+
     def _record_post(self, post):
-        self.messages[post.id] = post
+        self._keep(post)
         self.posts.append(post)
         if self.on_post:
             self.on_post(post)

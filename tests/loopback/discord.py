@@ -1,7 +1,6 @@
 """A fake Discord for the unmodified discord.py, and what members can do on it."""
 
 import itertools
-import time
 
 from aiohttp import web
 
@@ -10,7 +9,7 @@ from tests.loopback.base import FakePlatform
 from tests.loopback.discord_gateway import Gateway
 from tests.loopback.discord_interactions import Interactions
 from tests.loopback.discord_rest import Rest, respond
-from tests.loopback.world import Message
+from tests.loopback.world import Channel, Message
 
 
 class FakeDiscord(Interactions, FakePlatform):
@@ -26,6 +25,8 @@ class FakeDiscord(Interactions, FakePlatform):
         self.valid_token = self.token
         self.message_content_enabled = True
         self.logins_left = 1000
+        self.has_entry_point = False  # as an app with an Activity has
+        self.endpoint_url = None
         self.nonces = {}  # the post that each has made
         self.commands = []  # as last synced
         self.callbacks, self.answers = {}, {}  # by interaction token
@@ -73,11 +74,59 @@ class FakeDiscord(Interactions, FakePlatform):
         server.installed = bool(extra.get("unavailable"))
         await self.gateway.dispatch(server, "GUILD_DELETE", dict(id=server.id, **extra))
 
-    async def open_channel(self, kind="text", parent=None):
+    async def open_channel(self, kind="text", parent=None, *, name=None, private=False):
         channel = self.add_channel(parent and parent.server, kind, parent)
+        channel.name, channel.private = name, private
         if kind != "dm":
             await self._announce(channel, "THREAD_CREATE" if kind == "thread" else "CHANNEL_CREATE")
         return channel
+
+    async def start_thread(self, opener):
+        """Start a thread from a message, whose id it takes."""
+        thread = Channel(opener.id, opener.channel.server, "thread", opener.channel)
+        self.channels[thread.id] = thread
+        thread.server.channels.append(thread)
+        await self._announce(thread, "THREAD_CREATE")
+        await self.say("", opener.author, thread, type=payloads.THREAD_STARTER)
+        return thread
+
+    async def start_post(self, forum, title, text):
+        """Start a forum post, whose first message has the post's id."""
+        post = await self.open_channel("thread", forum, name=title)
+        opener = Message(post.id, post, self.member, text)
+        opener.payload = payloads.message(opener)
+        self._keep(opener)
+        await self.deliver(opener)
+        return post
+
+    async def delete_channel(self, channel, *, tell=True):
+        """Delete a channel or thread. Its messages get no events of their own."""
+        del self.channels[channel.id]
+        channel.server.channels.remove(channel)
+        if tell:
+            event = "THREAD_DELETE" if channel.kind == "thread" else "CHANNEL_DELETE"
+            await self._announce(channel, event)
+
+    async def hide(self, channel, member):
+        """Keep a member from reading a channel, or out of a private thread."""
+        channel.hidden_from.add(member.id)
+        if channel.kind != "thread":
+            await self._announce(channel, "CHANNEL_UPDATE")
+
+    async def grant(self, permission):
+        """Give everyone, the bot included, one more permission."""
+        self.permissions |= payloads.PERMISSIONS[permission]
+        everyone = payloads.role(self.server.id, self.permissions, position=0)
+        event = dict(guild_id=self.server.id, role=everyone)
+        await self.gateway.dispatch(self.server, "GUILD_ROLE_UPDATE", event)
+
+    async def add_role(self, permissions=0):
+        """Make a role, and return its id for `add_member(roles=...)`."""
+        role = self._new_id()
+        self.server.roles[role] = permissions
+        event = dict(guild_id=self.server.id, role=payloads.role(role, permissions))
+        await self.gateway.dispatch(self.server, "GUILD_ROLE_CREATE", event)
+        return role
 
     async def deny(self, channel, *what, tell=True):
         channel.denied = set(what)
@@ -93,7 +142,7 @@ class FakeDiscord(Interactions, FakePlatform):
         message.payload = payloads.message(message) | fields
         if reply_to:
             message.payload["referenced_message"] = payloads.message(reply_to)
-        self.messages[message.id] = message
+        self._keep(message)
         return message
 
     async def deliver(self, message):
@@ -105,7 +154,8 @@ class FakeDiscord(Interactions, FakePlatform):
         if text is not None:
             message.text = text
             change = {"content": text, "edited_timestamp": payloads.timestamp(self._new_id())}
-        await self._tell(message, "MESSAGE_UPDATE", message.payload | change)
+        message.payload = message.payload | change
+        await self._tell(message, "MESSAGE_UPDATE", message.payload)
 
     async def delete(self, message, *, tell=True):
         message.deleted = True
@@ -146,8 +196,11 @@ class FakeDiscord(Interactions, FakePlatform):
     async def _announce(self, channel, event):
         await self.gateway.dispatch(channel.server, event, payloads.channel(channel, self.bot))
 
+    def _timeline_of(self, message):
+        return message.channel.id
+
     def _new_id(self, kind=None, age=0):
-        milliseconds, serial = int((time.time() - age) * 1000), next(self._serial)
+        milliseconds, serial = int((self.now() - age) * 1000), next(self._serial)
         if kind == "T":
             # Servers take turns among the shards.
             milliseconds = payloads.EPOCH_MS + 2**36 + len(self.servers)
@@ -158,7 +211,8 @@ class FakeDiscord(Interactions, FakePlatform):
 
     def _fault_response(self, fault):
         body = {"message": "Injected fault", "retry_after": fault.retry_after, "global": False}
-        return respond(body, fault.status, {"Via": "1.1 loopback"})
+        headers = {"Via": "1.1 loopback", "Retry-After": str(fault.retry_after)}
+        return respond(body | {"code": fault.code or 0}, fault.status, headers)
 
 
 def _reaction(message, emoji, member, burst):

@@ -4,9 +4,13 @@ from datetime import UTC, datetime
 
 EPOCH_MS = 1_420_070_400_000
 PERMISSIONS = {"react": 1 << 6, "view": 1 << 10, "post": 1 << 11, "history": 1 << 16}
+PERMISSIONS["connect"] = 1 << 20
+THREAD_STARTER, PRIVATE_THREAD = 21, 12
 POST_IN_THREADS = 1 << 38
 MANAGE_SERVER = 1 << 5
 CHANNEL_TYPES = {"text": 0, "dm": 1, "voice": 2, "category": 4, "thread": 11, "forum": 15}
+ADMIN_ROLE = "100000000000000001"
+THREAD_OWNER = "100000000000000002"
 JOINED = "2024-01-01T00:00:00+00:00"
 
 
@@ -20,7 +24,12 @@ def user(member):
 
 
 def guild_member(member, **extra):
-    return dict(user=user(member), roles=[], joined_at=JOINED, flags=0) | extra
+    roles = [*member.roles, *([ADMIN_ROLE] if member.admin else [])]
+    return dict(user=user(member), roles=roles, joined_at=JOINED, flags=0) | extra
+
+
+def role(role_id, permissions, position=1):
+    return dict(id=role_id, name="A role", permissions=str(permissions), position=position)
 
 
 def denied_bits(place):
@@ -32,16 +41,17 @@ def channel(place, bot):
     common = dict(
         id=place.id,
         guild_id=place.server.id,
-        type=CHANNEL_TYPES[place.kind],
-        name=f"{place.kind}-{place.id[-4:]}",
+        type=PRIVATE_THREAD if place.private else CHANNEL_TYPES[place.kind],
+        name=place.name or f"{place.kind}-{place.id[-4:]}",
         parent_id=place.parent and place.parent.id,
     )
     if place.kind == "thread":
         metadata = dict(archived=False, auto_archive_duration=60, archive_timestamp=JOINED)
         counts = dict(message_count=0, member_count=0)
-        return common | counts | dict(owner_id=bot.id, thread_metadata=metadata)
-    overwrite = dict(id=bot.id, type=1, allow="0", deny=str(denied_bits(place)))
-    return common | dict(position=0, permission_overwrites=[overwrite], bitrate=8000, user_limit=0)
+        return common | counts | dict(owner_id=THREAD_OWNER, thread_metadata=metadata)
+    denied = dict.fromkeys(place.hidden_from, PERMISSIONS["view"]) | {bot.id: denied_bits(place)}
+    overwrites = [dict(id=who, type=1, allow="0", deny=str(bits)) for who, bits in denied.items()]
+    return common | dict(position=0, permission_overwrites=overwrites, bitrate=8000, user_limit=0)
 
 
 def guild(server, bot, owner, permissions):
@@ -52,7 +62,11 @@ def guild(server, bot, owner, permissions):
         owner_id=owner.id,
         member_count=3,
         system_channel_id=server.channels[0].id,
-        roles=[dict(id=server.id, name="@everyone", permissions=str(permissions))],
+        roles=[
+            role(server.id, permissions, position=0),
+            role(ADMIN_ROLE, MANAGE_SERVER),
+            *(role(*each) for each in server.roles.items()),
+        ],
         members=[guild_member(bot, joined_at=server.joined_at or JOINED)],
         channels=[channel(place, bot) for place in places if place.kind != "thread"],
         threads=[channel(place, bot) for place in places if place.kind == "thread"],

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from itertools import islice
 
 from aiohttp import web
 
@@ -44,6 +45,12 @@ class Rest:
             ("GET", "/oauth2/applications/@me", "application", self._application),
             ("GET", "/gateway/bot", "gateway", self._gateway),
             ("PUT", "/applications/{application}/commands", "sync", self._sync),
+            ("POST", "/applications/{application}/commands", "add_command", self._add_command),
+            ("GET", "/applications/{application}/commands", "commands", self._commands),
+            ("GET", "/guilds/{server}/members/{member}", "user", self._member),
+            ("GET", "/channels/{channel}", "channel", self._channel_info),
+            ("GET", "/channels/{channel}/thread-members/{member}", "members", self._thread_member),
+            ("GET", message, "message", self._one_message),
             ("POST", "/channels/{channel}/messages", "post", self._post),
             ("GET", "/channels/{channel}/messages", "history", self._history),
             ("DELETE", message, "delete", self._delete),
@@ -86,6 +93,7 @@ class Rest:
                 bot_require_code_grant=False,
                 owner=payloads.user(discord.admin),
                 verify_key="",
+                interactions_endpoint_url=discord.endpoint_url,
                 flags=MESSAGE_CONTENT_LIMITED if discord.message_content_enabled else 0,
             )
         )
@@ -97,16 +105,43 @@ class Rest:
 
     async def _sync(self, request):
         discord = self._discord
+        if discord.has_entry_point:
+            raise refusal(400, 50240, "The Entry Point command cannot be removed in bulk")
         discord.commands = await request.json()
         ids = dict(application_id=discord.bot.id, description="")
         return respond([ids | c | {"id": discord._new_id()} for c in discord.commands])
+
+    async def _add_command(self, request):
+        discord, command = self._discord, await request.json()
+        discord.commands = [c for c in discord.commands if c["name"] != command["name"]] + [command]
+        return respond(command)
+
+    async def _commands(self, request):
+        return respond(self._discord.commands)
+
+    async def _member(self, request):
+        if not (member := self._discord.members.get(request.match_info["member"])):
+            raise refusal(404, 10007, "Unknown Member")
+        return respond(payloads.guild_member(member))
+
+    async def _channel_info(self, request):
+        return respond(payloads.channel(self._channel(request), self._discord.bot))
+
+    async def _thread_member(self, request):
+        thread, member = self._channel(request), request.match_info["member"]
+        if member in thread.hidden_from:
+            raise refusal(404, 10007, "Unknown Member")
+        return respond(dict(id=thread.id, user_id=member, join_timestamp=payloads.JOINED, flags=0))
 
     def _channel(self, request, *needs):
         place = self._discord.channels.get(request.match_info["channel"])
         if place is None:
             raise refusal(404, 10003, "Unknown Channel")
         granted = self._discord.granted(place)
-        if not place.server.installed or not granted & payloads.PERMISSIONS["view"]:
+        can_view = granted & payloads.PERMISSIONS["view"] and "view" not in place.denied
+        if place.kind == "voice" and "history" in needs:
+            can_view = can_view and granted & payloads.PERMISSIONS["connect"]
+        if not place.server.installed or not can_view:
             raise refusal(403, 50001, "Missing Access")
         bits = payloads.PERMISSIONS
         if place.kind == "thread":
@@ -142,12 +177,29 @@ class Rest:
 
     async def _history(self, request):
         place, before = self._channel(request, "history"), int(request.query["before"])
-        earlier = [
-            payloads.message(message) if message.author is self._discord.bot else message.payload
-            for message in reversed(self._discord.messages.values())
-            if message.channel is place and int(message.id) < before and not message.deleted
-        ]
-        return respond(earlier[: int(request.query["limit"])])
+        kept = (m for m in reversed(self._discord.timelines[place.id]) if not m.deleted)
+        earlier = (message for message in kept if int(message.id) < before)
+        return respond([*map(self._fetched, islice(earlier, int(request.query["limit"])))])
+
+    async def _one_message(self, request):
+        place = self._channel(request, "history")
+        message = self._message(request.match_info["message"])
+        if message.channel is not place:
+            raise refusal(404, 10008, "Unknown Message")
+        return respond(self._fetched(message))
+
+    def _fetched(self, message):
+        """A message as the REST API gives it: without its server or its author's roles."""
+        is_ours = message.author is self._discord.bot
+        payload = payloads.message(message) if is_ours else message.payload
+        payload = {
+            key: value for key, value in payload.items() if key not in ("guild_id", "member")
+        }
+        if "referenced_message" in payload:
+            target = self._discord.messages.get(message.reply_to)
+            is_there = target and not target.deleted
+            payload["referenced_message"] = payloads.message(target) if is_there else None
+        return payload
 
     async def _delete(self, request):
         self._channel(request)

@@ -3,7 +3,6 @@
 import asyncio
 import html
 import itertools
-import time
 
 from aiohttp import web
 
@@ -38,6 +37,9 @@ class FakeSlack(Events, FakePlatform):
         self.delivery = (SocketDelivery if self.mode == "socket" else HttpDelivery)(self)
         self.valid_token = self.token
         self.profiles = {}  # by member id: fields that overrule those of users.info
+        self.enterprise = None  # the id of its Enterprise Grid organisation
+        self.page_limit = 1000  # the most messages that one page holds
+        self.threads_page_from_end = False
         self.answers = {}  # by trigger id
         self._echoes = set()
 
@@ -87,9 +89,29 @@ class FakeSlack(Events, FakePlatform):
     async def open_channel(self, kind="text", parent=None):
         if kind != "thread":
             return self.add_channel(kind=kind)
-        root = await self.say("A new thread", self.admin, parent)
-        self.channels[root.id] = Channel(root.id, self.server, kind, parent)
-        return self.channels[root.id]
+        return await self.start_thread(await self.say("A new thread", self.admin, parent))
+
+    async def start_thread(self, opener):
+        self.channels[opener.id] = Channel(opener.id, self.server, "thread", opener.channel)
+        return self.channels[opener.id]
+
+    async def delete_channel(self, channel, *, tell=True):
+        """Delete a channel. Its messages get no events of their own."""
+        del self.channels[channel.id]
+        if tell:
+            name = "group_deleted" if channel.kind == "private" else "channel_deleted"
+            await self.publish(channel, dict(type=name, channel=channel.id))
+
+    async def hide(self, channel, member):
+        """Take a member out of a channel. A full member can still read a public one."""
+        channel.hidden_from.add(member.id)
+
+    def use_released_manifest(self):
+        """Become an app that was made for version 0.1."""
+        if "groups:history" not in self.scopes:
+            self.scopes.remove("groups:read")
+        for event in ("channel_deleted", "group_deleted"):
+            self.manifest["settings"]["event_subscriptions"]["bot_events"].remove(event)
 
     async def deny(self, channel, *what, tell=True):
         channel.denied = set(what)
@@ -100,7 +122,9 @@ class FakeSlack(Events, FakePlatform):
         message = Message(self._new_id(age=age), channel, author or self.member, text)
         message.reply_to = channel.id if channel.kind == "thread" else reply_to and reply_to.id
         message.payload = self.message_event(message) | fields
-        self.messages[message.id] = message
+        self._keep(message)
+        if fields.get("subtype") == "thread_broadcast" and message.reply_to:
+            self.timelines[top_channel(channel).id].append(message)
         return message
 
     def replies_to(self, message):
@@ -113,11 +137,14 @@ class FakeSlack(Events, FakePlatform):
     async def edit(self, message, text=None):
         """Change a message's text or, without one, attach a link preview."""
         change = {"attachments": [{"title": "A page"}]}
+        event = self._hidden_event(message, "message_changed") | {
+            "previous_message": message.payload
+        }
         if text is not None:
             message.text = text
             change = {"text": text, "edited": {"user": message.author.id, "ts": self._new_id()}}
-        event = self._hidden_event(message, "message_changed")
-        await self.publish(message.channel, event | {"message": message.payload | change})
+        message.payload = message.payload | change
+        await self.publish(message.channel, event | {"message": message.payload})
 
     async def delete(self, message, *, tell=True):
         message.deleted = True
@@ -137,6 +164,8 @@ class FakeSlack(Events, FakePlatform):
             raise LookupError(f"The manifest has no {name}")
         payload = dict(command=name, text=html.escape(text, quote=False), team_id=self.server.id)
         payload |= dict(channel_id=(channel or self.channel).id, user_id=(member or self.member).id)
+        if self.enterprise:
+            payload["enterprise_id"] = self.enterprise
         return await self._ask("slash_commands", payload | fields)
 
     async def flag(self, message, member=None):
@@ -164,7 +193,7 @@ class FakeSlack(Events, FakePlatform):
             body = dict(type="event_callback", team_id=self.server.id, event=event)
             body |= dict(event_id=self._new_id("Ev"), authorizations=[installation])
             body["is_ext_shared_channel"] = channel.kind == "shared"
-            body["event_time"] = int(time.time())
+            body["event_time"] = int(self.now())
             await self.delivery.send("events_api", body | fields)
 
     def publish_soon(self, channel, event):
@@ -181,10 +210,13 @@ class FakeSlack(Events, FakePlatform):
         )
         return (await self.until(lambda: self.answers.get(trigger_id)))[0]
 
+    def _timeline_of(self, message):
+        return message.reply_to or message.channel.id
+
     def _new_id(self, kind=None, age=0):
         if kind:
             return f"{kind}{next(self._serial):010}"
-        self._last_ts = max(self._last_ts + 1, time.time_ns() // 1000)
+        self._last_ts = max(self._last_ts + 1, int(self.now() * 1e6))
         seconds, microseconds = divmod(self._last_ts, 1_000_000)
         return f"{seconds - int(age)}.{microseconds:06}"
 
@@ -193,6 +225,7 @@ class FakeSlack(Events, FakePlatform):
         return WebApi(self).routes() + socket
 
     def _fault_response(self, fault):
-        body = {"ok": False, "error": "ratelimited" if fault.status == 429 else "fatal_error"}
+        error = fault.code or ("ratelimited" if fault.status == 429 else "fatal_error")
+        body = {"ok": False, "error": error}
         headers = {"Retry-After": str(int(fault.retry_after))}
         return web.json_response(body, status=fault.status, headers=headers)

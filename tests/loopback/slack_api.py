@@ -1,6 +1,7 @@
 """Slack's Web API, refusing what the token or the manifest's scopes do not allow."""
 
 from functools import partial
+from itertools import islice
 
 from aiohttp import web
 
@@ -20,6 +21,8 @@ EMOJI_NAMES = {
     "🙃": "upside_down_face",
     "😏": "smirk",
     "🎉": "tada",
+    "🤦": "face_palm",
+    "🥰": "smiling_face_with_3_hearts",
 }
 EMOJI = {name: emoji for emoji, name in EMOJI_NAMES.items()}
 EMOJI |= {"thumbsup": "👍", "thumbsdown": "👎"}
@@ -43,6 +46,7 @@ class WebApi:
             ("reactions.remove", "unreact", "reactions:write", partial(self._react, False)),
             ("users.info", "user", "users:read", self._user),
             ("conversations.info", "channel", None, self._channel_info),
+            ("conversations.members", "members", None, self._members),
             ("conversations.history", "history", None, self._history),
             ("conversations.replies", "thread", None, self._replies),
         ]
@@ -92,7 +96,8 @@ class WebApi:
     async def _auth_test(self, arguments):
         slack = self._slack
         team = dict(team="A workspace", team_id=slack.server.id, url=f"http://{slack.address}/")
-        return team | dict(user="twss-bot", user_id=slack.bot.id, bot_id=BOT_ID)
+        grid = {"enterprise_id": slack.enterprise} if slack.enterprise else {}
+        return team | dict(user="twss-bot", user_id=slack.bot.id, bot_id=BOT_ID, **grid)
 
     async def _open(self, arguments):
         return {"url": f"ws://{self._slack.address}/socket"}
@@ -137,6 +142,7 @@ class WebApi:
         if not (member := self._slack.members.get(arguments["user"])):
             raise refusal("user_not_found")
         user = dict(id=member.id, team_id=self._slack.server.id, is_admin=member.admin)
+        user |= dict(is_bot=member.bot, is_restricted=member.guest)
         return {"user": user | self._slack.profiles.get(member.id, {})}
 
     async def _channel_info(self, arguments):
@@ -145,23 +151,48 @@ class WebApi:
         info |= dict(is_private=channel.kind == "private", is_ext_shared=channel.kind == "shared")
         return {"channel": info | {"is_read_only": "post" in channel.denied}}
 
-    def _between(self, arguments, thread):
-        channel = self._channel(arguments, "history", scope="history")
+    async def _members(self, arguments):
+        channel = self._channel(arguments, scope="read")
+        members = [member for member in self._slack.members if member not in channel.hidden_from]
+        page, more = self._page(members, arguments)
+        return {"members": page} | more
+
+    def _between(self, arguments, timeline):
+        """Yield a channel's or thread's messages within the times asked for, newest first."""
         oldest, latest = arguments.get("oldest", "0"), arguments.get("latest", "9")
-        return [
-            self._slack.message_event(message)
-            for ts, message in sorted(self._slack.messages.items())
-            if oldest < ts < latest and not message.deleted
-            if message.payload["channel"] == channel.id and message.reply_to == thread
-        ]
+        inclusive = arguments.get("inclusive") in ("1", "true")
+        for message in reversed(self._slack.timelines[timeline]):
+            ts = message.id
+            if not message.deleted and (oldest < ts < latest or (inclusive and ts == latest)):
+                yield message
+
+    def _page(self, items, arguments):
+        start = int(arguments.get("cursor") or 0)
+        size = min(int(arguments.get("limit", 100)), self._slack.page_limit)
+        page = list(islice(items, start, start + size + 1))
+        cursor = str(start + size) if len(page) > size else ""
+        return page[:size], dict(has_more=bool(cursor), response_metadata={"next_cursor": cursor})
+
+    def _fetched(self, message):
+        if message.deleted:
+            return dict(subtype="tombstone", ts=message.id, user="USLACKBOT", text="Deleted.")
+        is_ours = message.author is self._slack.bot
+        return self._slack.message_event(message) if is_ours else message.payload
 
     async def _history(self, arguments):
-        return {"messages": self._between(arguments, None)[::-1][: int(arguments["limit"])]}
+        channel = self._channel(arguments, "history", scope="history")
+        page, more = self._page(self._between(arguments, channel.id), arguments)
+        return {"messages": [*map(self._fetched, page)]} | more
 
     async def _replies(self, arguments):
-        replies, limit = self._between(arguments, arguments["ts"]), int(arguments["limit"])
-        root = self._slack.message_event(self._slack.messages[arguments["ts"]])
-        return {"messages": [root, *replies[:limit]], "has_more": len(replies) > limit}
+        """Each page is oldest first, and starts with the thread's first message."""
+        self._channel(arguments, "history", scope="history")
+        if not (root := self._slack.messages.get(arguments["ts"])):
+            raise refusal("thread_not_found")
+        replies = list(self._between(arguments, root.id))
+        order = 1 if self._slack.threads_page_from_end else -1
+        page, more = self._page(replies[::order], arguments)
+        return {"messages": [*map(self._fetched, [root, *page[::-order]])]} | more
 
     async def _respond(self, request):
         record_answer(self._slack, request.match_info["id"], await request.json())

@@ -123,7 +123,7 @@ class HttpDelivery(Delivery):
             for port in self.ports[:count]:
                 while True:
                     with contextlib.suppress(aiohttp.ClientError):
-                        _, text = await self.post(body, signed(body, self._slack.secret), port)
+                        _, text = await self.post(body, self._signed(body), port)
                         assert "say this back" in text
                         break
                     await asyncio.sleep(0.02)
@@ -136,6 +136,9 @@ class HttpDelivery(Delivery):
 
     close = drop
 
+    def _signed(self, body):
+        return signed(body, self._slack.secret, age=-self._slack.clock_ahead)
+
     async def _attempt(self, envelope_id, kind, payload, retry):
         headers = {"X-Slack-Retry-Num": str(retry)} if retry else {}
         body = json.dumps(payload)
@@ -143,6 +146,6 @@ class HttpDelivery(Delivery):
             body = urlencode(payload if kind == "slash_commands" else {"payload": body})
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         with contextlib.suppress(aiohttp.ClientError):
-            status, text = await self.post(body, headers | signed(body, self._slack.secret))
+            status, text = await self.post(body, headers | self._signed(body))
             if status == 200:
                 self._acknowledged(envelope_id, json.loads(text) if text else None)

@@ -9,6 +9,8 @@ class Member:
     id: str
     admin: bool = False
     bot: bool = False
+    roles: list[str] = field(default_factory=list)
+    guest: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -18,6 +20,7 @@ class Server:
     installed: bool = True
     available: bool = True
     joined_at: str | None = None
+    roles: dict[str, int] = field(default_factory=dict)  # permissions by id
 
 
 @dataclass(eq=False, slots=True)
@@ -28,8 +31,12 @@ class Channel:
     server: Server
     kind: str = "text"
     parent: "Channel | None" = None
-    # What the bot may not do here: any of "view", "post", "react" and "history".
+    # What the bot may not do here: any of "view", "post", "react", "history", "connect".
     denied: set[str] = field(default_factory=set)
+    # The ids of the members who are not in it, or from whom it is hidden.
+    hidden_from: set[str] = field(default_factory=set)
+    name: str | None = None
+    private: bool = False  # for a Discord thread
 
 
 @dataclass(eq=False, slots=True)

@@ -13,13 +13,16 @@ PORTAL = "https://discord.com/developers/applications"
 INTENTS = discord.Intents(
     guilds=True, guild_messages=True, guild_reactions=True, message_content=True
 )
-PERMISSIONS = discord.Permissions(
-    view_channel=True,
-    send_messages=True,
-    send_messages_in_threads=True,
-    read_message_history=True,
-    add_reactions=True,
-)
+VOICE_CHANNELS = (discord.VoiceChannel, discord.StageChannel)
+"""Reading their text chat also takes the Connect permission."""
+NOTHING = discord.Permissions.none()
+VIEW = discord.Permissions(view_channel=True)
+READ = VIEW | discord.Permissions(read_message_history=True)
+REACT = READ | discord.Permissions(add_reactions=True)
+POST = VIEW | discord.Permissions(send_messages=True)
+POST_IN_THREAD = VIEW | discord.Permissions(send_messages_in_threads=True)
+REQUIRED = REACT | POST | POST_IN_THREAD
+PERMISSIONS = REQUIRED | discord.Permissions(embed_links=True)
 
 BAD_TOKEN = (
     f"Discord refused DISCORD_TOKEN. Reset the token on your app's Bot page at {PORTAL}, "
@@ -28,6 +31,10 @@ BAD_TOKEN = (
 NO_INTENT = (
     "Discord will not send message text. Turn on Message Content Intent on your app's Bot page "
     f"at {PORTAL}."
+)
+ENDPOINT_SET = (
+    "Slash commands go to another address. Clear Interactions Endpoint URL on your app's "
+    f"General Information page at {PORTAL}."
 )
 
 

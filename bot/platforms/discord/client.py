@@ -1,15 +1,18 @@
 """The gateway client: Discord's events go to the inbox."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import discord
+from cachetools import LRUCache
 
 from bot import events
 from bot.config import DiscordConfig
 from bot.platforms.discord import translate
 from bot.platforms.discord.access import INTENTS
 from bot.platforms.discord.commands import Commands
+from bot.platforms.discord.publishing import CommandPublisher
+from bot.platforms.network import Network, ProxyConnector
 
 log = logging.getLogger(__name__)
 
@@ -19,18 +22,23 @@ NEWLY_INVITED = timedelta(days=1)
 class Client(discord.AutoShardedClient):
     """Listens to raw events, so that it needs no cache of messages or members."""
 
-    def __init__(self, config: DiscordConfig, inbox: events.Inbox) -> None:
+    def __init__(self, config: DiscordConfig, inbox: events.Inbox, network: Network) -> None:
         super().__init__(
             intents=INTENTS,
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             member_cache_flags=discord.MemberCacheFlags.none(),
             shard_count=config.shard_count,
+            connector=ProxyConnector(),
+            http_trace=network.trace,
         )
         self.shard_ids = config.shard_ids
         self._inbox = inbox
         self.tree = Commands(self, inbox.answer)
+        self.publisher = CommandPublisher(self.tree, network)
         self._live_shards: set[int] = set()
+        self._last_edits: LRUCache[int, datetime | None] = LRUCache(1_000)
+        self._earlier_guilds: dict[int | None, dict[int, discord.Guild]] = {}
 
     @property
     def all_shards_live(self) -> bool:
@@ -40,23 +48,26 @@ class Client(discord.AutoShardedClient):
     async def setup_hook(self) -> None:
         """Publish the commands, from one process only."""
         if self.shard_ids is None or 0 in self.shard_ids:
-            await self.tree.sync()
+            await self.publisher.start()
+
+    async def close(self) -> None:
+        self.publisher.stop()
+        await super().close()
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
-        """Forget the shard's servers, or one that removed us meanwhile would stay cached."""
+        """Note the shard's cached servers. A new session replaces those that we are still in."""
         await super().before_identify_hook(shard_id, initial=initial)
-        for guild in list(self.guilds):
-            if guild.shard_id == shard_id:
-                self._connection._remove_guild(guild)
+        self._earlier_guilds[shard_id] = {g.id: g for g in self.guilds if g.shard_id == shard_id}
 
     async def on_shard_connect(self, shard_id: int) -> None:
         """Report removals that happened while we were away. A server in an outage is present."""
         self._live_shards.add(shard_id)
         log.info("connected to Discord", extra={"user": str(self.user), "shard": shard_id})
-        present = {str(guild.id) for guild in self.guilds if guild.shard_id == shard_id}
+        earlier = self._earlier_guilds.pop(shard_id, {})
         for server in await self._inbox.known_servers(str(self.application_id)):
-            ours = (int(server) >> 22) % (self.shard_count or 1) == shard_id
-            if ours and server not in present and self.get_guild(int(server)) is None:
+            guild = self.get_guild(int(server))
+            is_gone = guild is None or guild is earlier.get(guild.id)
+            if is_gone and (int(server) >> 22) % (self.shard_count or 1) == shard_id:
                 await self._inbox.handle(events.Removed(server))
 
     async def on_shard_resumed(self, shard_id: int) -> None:
@@ -85,6 +96,23 @@ class Client(discord.AutoShardedClient):
     async def on_message(self, message: discord.Message) -> None:
         if translate.is_from_person(message) and (place := translate.place_of(message.channel)):
             await self._inbox.handle(translate.to_message(message, place))
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
+        # A link preview or a pin also arrives as an update, but with no new time of editing.
+        is_new = message.edited_at and message.edited_at != self._last_edits.get(message.id)
+        if is_new and event.guild_id and translate.is_from_person(message):
+            self._last_edits[message.id] = message.edited_at
+            # An edit erases stored text, so it counts even in a channel that is not cached.
+            unknown = events.Place(str(event.guild_id), str(event.channel_id))
+            place = translate.place_of(message.channel) or unknown
+            await self._inbox.handle(events.Edited(translate.to_message(message, place)))
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await self._inbox.handle(events.ChannelDeleted(str(channel.guild.id), str(channel.id)))
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        await self._inbox.handle(events.ChannelDeleted(str(event.guild_id), str(event.thread_id)))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._inbox.handle(events.Deleted(str(event.guild_id), (str(event.message_id),)))

@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import Any
 
 import discord
@@ -11,7 +12,7 @@ from discord import app_commands
 from bot import events
 from bot.commands import FLAG_ACTION, GROUPS
 from bot.commands.declaration import Group, Option, Subcommand
-from bot.platforms.discord.translate import is_from_person, place_of, to_message
+from bot.platforms.discord.translate import is_admin, is_from_person, place_of, to_message
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,8 @@ MAX_SUGGESTIONS = 25
 MAX_CHOICE_CHARS = 100
 UNKNOWN_PLACE = "I can't tell which channel this is. Try again in a server's text channel."
 UNSEEN_PLACE = "I can't see this channel, so I take no feedback from it."
+ASKER: ContextVar[discord.User | discord.Member | None] = ContextVar("asker", default=None)
+"""Who ran the command that this task is answering. It spares a request for their roles."""
 
 
 class Commands(app_commands.CommandTree[discord.Client]):
@@ -57,10 +60,11 @@ class Commands(app_commands.CommandTree[discord.Client]):
             await interaction.response.defer(ephemeral=True)
             answer = UNKNOWN_PLACE
             if place := place_of(interaction.channel):
-                member, is_admin = str(interaction.user.id), _is_admin(interaction)
+                ASKER.set(interaction.user)
+                member, admin = str(interaction.user.id), is_admin(interaction.permissions)
                 given = {name: value for name, value in values.items() if value is not None}
                 answer = await self._answer(
-                    events.Command(place, member, group.name, subcommand.name, is_admin, given)
+                    events.Command(place, member, group.name, subcommand.name, admin, given)
                 )
             await _send_privately(interaction, answer)
 
@@ -85,10 +89,6 @@ class Commands(app_commands.CommandTree[discord.Client]):
             member, by_bot = str(interaction.user.id), not is_from_person(message)
             answer = await self._answer(events.Flag(to_message(message, place), member, by_bot))
         await _send_privately(interaction, answer)
-
-
-def _is_admin(interaction: discord.Interaction) -> bool:
-    return interaction.permissions.manage_guild or interaction.permissions.administrator
 
 
 async def _send_privately(interaction: discord.Interaction, text: str) -> None:

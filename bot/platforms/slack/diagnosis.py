@@ -2,33 +2,60 @@
 
 from bot.config import Config, Secrets
 from bot.events import PlatformError
-from bot.platforms.findings import Finding
-from bot.platforms.slack.api import credentials, open_api
-from bot.platforms.slack.manifest import EVENTS_PATH, PRIVATE_SCOPES
+from bot.platforms.findings import Finding, check_clock
+from bot.platforms.network import Network
+from bot.platforms.slack.api import Api, Installation, credentials, open_api
+from bot.platforms.slack.errors import RateLimited
+from bot.platforms.slack.manifest import DELETION_EVENTS, DELETION_SCOPE, EVENTS_PATH
 from classifiers.errors import UserError
 
 
 async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
     """Report what is left to fix; raise `UserError` if the tokens cannot be confirmed."""
-    slack = config.slack
+    slack, network = config.slack, Network("Slack")
     token, transport_secret = credentials(slack, secrets)
     try:
-        async with open_api(slack, token) as api:
-            installation = await api.sign_in(transport_secret if slack.mode == "socket" else None)
+        async with open_api(slack, token, network) as api:
+            installation = await api.sign_in()
+            if slack.mode == "socket":
+                transport = await _check_app_token(api, transport_secret)
+            else:
+                address = f"http://{slack.host}:{slack.port}{EVENTS_PATH}"
+                note = "Only Slack can test the signing secret. Your HTTPS proxy must forward to"
+                transport = Finding(f"{note} {address}", "warning")
     except PlatformError as error:
-        advice = "Check the network and slack.api_url."
-        raise UserError(f"Cannot reach Slack ({error}). {advice}") from None
+        raise UserError(str(error)) from None
+    owner = Finding(f"The bot token belongs to {installation.team_name}.")
+    return [owner, transport, *_check_app(installation), *check_clock("Slack", network.now())]
 
-    findings = [Finding(f"The bot token belongs to {installation.team_name}.")]
-    if slack.mode == "socket":
-        findings.append(Finding("The app token opens Socket Mode."))
-    else:
-        address = f"http://{slack.host}:{slack.port}{EVENTS_PATH}"
-        note = f"Only Slack can test the signing secret. Your HTTPS proxy must forward to {address}"
-        findings.append(Finding(note, "warning"))
+
+async def _check_app_token(api: Api, app_token: str) -> Finding:
+    try:
+        await api.socket_address(app_token)
+    except RateLimited as limit:
+        return Finding(f"The app token was not checked. {limit}", "warning")
+    return Finding("The app token opens Socket Mode.")
+
+
+def _check_app(installation: Installation) -> list[Finding]:
+    """Check the scopes. Slack does not list an app's events, so the scopes must date the app."""
     try:
         installation.check_scopes()
     except UserError as error:
-        return [*findings, Finding(str(error), "problem")]
-    reach = "public and private" if installation.scopes >= set(PRIVATE_SCOPES) else "public"
-    return [*findings, Finding(f"The scopes cover {reach} channels.")]
+        return [Finding(str(error), "problem")]
+    reach = "public and private" if installation.hears_private else "public"
+    findings = [Finding(f"The scopes cover {reach} channels.")]
+    events = " and ".join(DELETION_EVENTS)
+    option = " --private-channels" if installation.hears_private else ""
+    remedy = f"paste the output of `twss-bot setup --manifest{option}` under App Manifest"
+    if DELETION_SCOPE not in installation.scopes:
+        advice = (
+            f"The app is from an older manifest, without the scope {DELETION_SCOPE} and the events "
+            f"{events}, so a deleted channel's text is erased up to an hour late. To update it, "
+            f"{remedy}, then reinstall the app."
+        )
+        findings.append(Finding(advice, "warning"))
+    elif installation.hears_private:
+        advice = f"An app made for version 0.1 lacks the events {events}. If this is one, {remedy}."
+        findings.append(Finding(advice, "note"))
+    return findings

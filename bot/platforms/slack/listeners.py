@@ -1,9 +1,10 @@
 """The Bolt app: Slack's events, commands and shortcut go to the inbox."""
 
+import asyncio
 import logging
+import math
 import re
 import time
-from collections.abc import Awaitable, Callable
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
@@ -13,9 +14,9 @@ from bot import events
 from bot.commands import GROUPS
 from bot.platforms.slack import translate
 from bot.platforms.slack.api import SILENT, Api, Installation
+from bot.platforms.slack.directory import BURST_SECONDS, Directory
 from bot.platforms.slack.manifest import FLAG_CALLBACK
 from bot.platforms.slack.translate import Payload
-from classifiers.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -28,15 +29,14 @@ class Listeners:
     """Acknowledges first, and then hands over."""
 
     def __init__(
-        self,
-        api: Api,
-        installation: Installation,
-        inbox: events.Inbox,
-        unwelcome: Callable[[events.Place], Awaitable[str | None]],
+        self, api: Api, installation: Installation, directory: Directory, inbox: events.Inbox
     ) -> None:
-        self._api, self._inbox, self._unwelcome = api, inbox, unwelcome
+        self._api, self._directory, self._inbox = api, directory, inbox
         self._team, self._me = installation.team, installation.user
-        self._signed_in_at = time.time()
+        self._enterprise = installation.enterprise
+        self._signed_in_at = api.network.now() or time.time()
+        self.uninstalled = asyncio.Event()
+        """Set once the workspace has removed the app, and its data has been erased."""
 
     def app(self) -> AsyncApp:
         """Build the app. Both transports authenticate what they pass to it."""
@@ -65,32 +65,38 @@ class Listeners:
 
     async def _on_event(self, body: Payload) -> None:
         # In a shared channel the top-level team is the author's.
-        installed_in = (body.get("authorizations") or [body])[0].get("team_id")
-        if installed_in != self._team:
+        installations = body.get("authorizations") or [body]
+        if not any(self._is_ours(installation) for installation in installations):
             return
         if self._is_removal(body):
             await self._inbox.handle(events.Removed(self._team))
-            advice = "The Slack app was uninstalled. Install it again, then run `twss-bot setup`."
-            self._api.give_up(UserError(advice))
+            self.uninstalled.set()
         elif event := translate.to_event(body, self._team, self._me):
             await self._inbox.handle(event)
+
+    def _is_ours(self, installation: Payload) -> bool:
+        return installation.get("team_id") == self._team or installation.get("user_id") == self._me
 
     def _is_removal(self, body: Payload) -> bool:
         event = body["event"]
         revoked = event["type"] == "tokens_revoked" and self._me in event["tokens"].get("bot", ())
         # One from before our token last worked is about an earlier installation.
-        is_current = body.get("event_time", time.time()) > self._signed_in_at - CLOCK_SKEW_SECONDS
+        is_current = body.get("event_time", math.inf) > self._signed_in_at - CLOCK_SKEW_SECONDS
         return bool(is_current) and (revoked or event["type"] == "app_uninstalled")
 
     async def _on_command(self, ack: AsyncAck, body: Payload) -> None:
         await ack()
         answer = OTHER_WORKSPACE
-        if body["team_id"] == self._team:
+        # On Enterprise Grid, members of sibling workspaces share channels with ours.
+        is_sibling = self._enterprise and body.get("enterprise_id") == self._enterprise
+        if body.get("team_id") == self._team or is_sibling:
             group, member = body["command"].removeprefix("/"), body["user_id"]
             place = events.Place(self._team, body["channel_id"])
-            text = translate.as_typed(body.get("text", ""))
+            typed = body.get("text", "")
+            text, mentions = translate.as_typed(typed), translate.mentions_in(typed)
             is_admin = group in _ADMIN_GROUPS and await self._is_admin(member)
-            answer = await self._inbox.answer(events.Command(place, member, group, text, is_admin))
+            command = events.Command(place, member, group, text, is_admin, mentions=mentions)
+            answer = await self._inbox.answer(command)
         await self._api.answer_privately(body["response_url"], answer)
 
     async def _on_flag(self, ack: AsyncAck, body: Payload) -> None:
@@ -100,18 +106,16 @@ class Listeners:
             message, body["user"]["id"], not translate.is_from_person(body["message"])
         )
         # Slack offers the shortcut everywhere, in DMs and in channels that never invited us.
-        refusal = await self._unwelcome(message.place)
+        refusal = await self._directory.why_cannot_hear(message.place.channel, BURST_SECONDS)
         answer = refusal or await self._inbox.answer(flag)
         await self._api.answer_privately(body["response_url"], answer)
 
     async def _is_admin(self, member: str) -> bool:
         try:
-            user = (await self._api.users_info(user=member))["user"]
+            return await self._directory.is_admin(member)
         except events.PlatformError as error:
             log.warning("an admin look-up failed", extra={"cause": str(error)})
             return False
-        has_role = any(user.get(role) for role in ("is_admin", "is_owner", "is_primary_owner"))
-        return has_role and user.get("team_id") == self._team
 
 
 async def _authorize(team_id: str | None) -> AuthorizeResult:

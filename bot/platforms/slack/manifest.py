@@ -9,7 +9,7 @@ from bot.commands import FLAG_ACTION, GROUPS
 APPS_PAGE = "https://api.slack.com/apps"
 EVENTS_PATH = "/slack/events"
 FLAG_CALLBACK = "flag"
-SCOPES = (
+REQUIRED_SCOPES = (
     "channels:history",
     "channels:read",
     "chat:write",
@@ -18,9 +18,13 @@ SCOPES = (
     "reactions:write",
     "users:read",
 )
-PRIVATE_SCOPES = ("groups:history", "groups:read")
+# Any channel can be made private. Without this scope, its deletion would then go unheard.
+DELETION_SCOPE = "groups:read"
+SCOPES = (*REQUIRED_SCOPES, DELETION_SCOPE)
+DELETION_EVENTS = ("channel_deleted", "group_deleted")
 EVENTS = (
     "app_uninstalled",
+    *DELETION_EVENTS,
     "member_joined_channel",
     "message.channels",
     "reaction_added",
@@ -33,7 +37,7 @@ def manifest(request_url: str | None = None, *, private_channels: bool = False) 
     """Describe the app: for Socket Mode, or for HTTP when Slack is to call `request_url`."""
     scopes, events = list(SCOPES), list(EVENTS)
     if private_channels:
-        scopes += PRIVATE_SCOPES
+        scopes.append("groups:history")
         events.append("message.groups")
     commands = [
         {

@@ -7,23 +7,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.config import Config, Secrets
-from bot.events import Emoji, Inbox, Message, Place, PlatformError
+from bot.events import Emoji, History, Inbox, MemberKind, Message, Place, PlatformError
+from bot.platforms.network import Network
 from bot.platforms.slack import translate
 from bot.platforms.slack.api import Api, Installation, credentials, open_api
+from bot.platforms.slack.directory import Directory
+from bot.platforms.slack.errors import RateLimited, SlackError
+from bot.platforms.slack.history import fetch_before
 from bot.platforms.slack.listeners import Listeners
 from bot.platforms.slack.translate import EMOJI_NAMES, Payload, message_id, ts_of
 from bot.platforms.slack.transports import SignedHttp, SocketMode
+from classifiers.errors import UserError
 
 log = logging.getLogger(__name__)
 
-THREAD_LOOKBACK_SECONDS = 3600
-NOT_INVITED = "I'm not in this channel. Add me with /invite @twss-bot first."
-NOT_VISIBLE = (
-    "I can't see this conversation. I never work in DMs. In a private channel I need an "
-    "invitation, and an app that was set up for private channels."
-)
-SHARED = "This channel is shared with another organisation, and I stay out of those."
-READ_ONLY = "Posting is restricted in this channel. Allow me to post in the channel's settings."
+UNINSTALL_NOTICE_SECONDS = 8.0
+UNINSTALLED = "The Slack app was uninstalled. Install it again, then run `twss-bot setup`."
 
 
 class SlackPlatform:
@@ -33,38 +32,74 @@ class SlackPlatform:
     escape = staticmethod(translate.escape)
     _api: Api
     _installation: Installation
+    _directory: Directory
 
     def __init__(self, config: Config, secrets: Secrets) -> None:
         self._config = config.slack
         self._token, self._transport_secret = credentials(config.slack, secrets)
+        self._network = Network("Slack")
         self._transport: SocketMode | SignedHttp | None = None
+        self._failure: str | None = None
 
     @property
     def connected(self) -> bool:
-        return self._transport is not None and self._transport.connected
+        return self._transport is not None and self._transport.connected and not self._failure
+
+    @property
+    def problems(self) -> list[str]:
+        problem = None if self.connected else self._failure or self._network.last_failure
+        return [problem] if problem else []
+
+    def now(self) -> float | None:
+        return self._network.now()
 
     async def run(self, inbox: Inbox) -> None:
-        config, secret = self._config, self._transport_secret
-        async with open_api(config, self._token) as self._api:
-            self._installation = await self._api.sign_in(
-                secret if config.mode == "socket" else None
-            )
-            self._installation.check_scopes()
-            app = Listeners(self._api, self._installation, inbox, self._unwelcome).app()
-            if config.mode == "socket":
-                self._transport = SocketMode(app, self._api, secret)
-            else:
-                self._transport = SignedHttp(app, config, secret)
-            log.info("signed in to Slack", extra={"team": self._installation.team})
-            serving = asyncio.create_task(self._transport.serve())
+        try:
+            async with open_api(self._config, self._token, self._network) as self._api:
+                self._installation = await self._api.sign_in()
+                self._installation.check_scopes()
+                self._directory = Directory(self._api, self._installation)
+                await self._serve(inbox)
+        except PlatformError as error:
+            self._failure = str(error)
+            raise
+
+    async def _serve(self, inbox: Inbox) -> None:
+        """Take events until the transport fails, the app is uninstalled or a token is refused."""
+        listeners = Listeners(self._api, self._installation, self._directory, inbox)
+        app, secret = listeners.app(), self._transport_secret
+        if self._config.mode == "socket":
+            self._transport = SocketMode(app, self._api, secret, await self._socket_address())
+        else:
+            self._transport = SignedHttp(app, self._config, secret, self._network)
+        log.info("signed in to Slack", extra={"team": self._installation.team})
+        serving = asyncio.create_task(self._transport.serve())
+        uninstalled = asyncio.create_task(listeners.uninstalled.wait())
+        try:
+            ends: list[asyncio.Future[Any]] = [serving, uninstalled, self._api.refused]
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+            if self._api.refused.done():
+                # On an uninstall, Slack refuses the token a moment before it sends the notice.
+                self._failure = str(self._api.refused.result())
+                await asyncio.wait([uninstalled], timeout=UNINSTALL_NOTICE_SECONDS)
+        finally:
+            uninstalled.cancel()
+            serving.cancel()
+            with contextlib.suppress(asyncio.CancelledError):
+                await serving
+        if listeners.uninstalled.is_set():
+            raise UserError(UNINSTALLED)
+        raise self._api.refused.result()
+
+    async def _socket_address(self) -> str:
+        while True:
             try:
-                ends: list[asyncio.Future[Any]] = [serving, self._api.refused]
-                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-            finally:
-                serving.cancel()
-                with contextlib.suppress(asyncio.CancelledError):
-                    await serving
-            raise self._api.refused.result()
+                return await self._api.socket_address(self._transport_secret)
+            except RateLimited as limit:
+                self._failure = str(limit)
+                log.warning("waiting to connect to Slack", extra={"cause": self._failure})
+                await asyncio.sleep(max(limit.seconds, 1))
+                self._failure = None
 
     def mention_member(self, member: str) -> str:
         return f"<@{member}>"
@@ -78,12 +113,13 @@ class SlackPlatform:
         return f"<{self._installation.url}{path}{thread}|this message>"
 
     async def why_cannot_post(self, place: Place) -> str | None:
-        return await self._unwelcome(place, to_post=True)
+        return await self._directory.why_cannot_post(place.channel)
 
     async def reply(self, message: Message, text: str) -> str:
         place = message.place
         try:
-            posted = await self._send(place, self.escape(text), ts_of(place.thread or message.id))
+            root = ts_of(place.thread or message.id)
+            posted = await self._send(place, translate.escape_reply(text), root, previews=True)
         except PlatformError as error:
             # Slack has no nonce, so we look for the reply and never send it again.
             if not (error.maybe_done and (found := await self._find_own_reply(message))):
@@ -93,7 +129,7 @@ class SlackPlatform:
         if "thread_ts" not in posted:
             # The message was deleted, and Slack put our reply in the channel instead.
             await self.delete(place, reply)
-            raise PlatformError("message_not_found")
+            raise PlatformError("The message was deleted.")
         return reply
 
     async def post(self, place: Place, text: str) -> None:
@@ -116,57 +152,58 @@ class SlackPlatform:
             )
 
     async def call_out_target(self, message: Message) -> Message | None:
-        place, ts = message.place, ts_of(message.id)
-        if place.thread:
-            oldest = f"{message.sent_at - THREAD_LOOKBACK_SECONDS:.6f}"
-            before = await self._thread(message, oldest=oldest, latest=ts)
-        else:
-            page = await self._api.conversations_history(channel=place.channel, latest=ts, limit=1)
-            before = page["messages"]
-        if before and translate.is_from_person(before[-1]):
-            return translate.to_message(place.server, place.channel, before[-1])
+        before, _ = await fetch_before(self._api, message, 1)
+        if before and before[0].get("text") and translate.is_from_person(before[0]):
+            return translate.to_message(message.place.server, message.place.channel, before[0])
         return None
 
-    async def _unwelcome(self, place: Place, to_post: bool = False) -> str | None:
-        try:
-            channel = (await self._api.conversations_info(channel=place.channel))["channel"]
-        except PlatformError as error:
-            if str(error) in ("channel_not_found", "missing_scope"):
-                return NOT_VISIBLE
-            return f"Slack would not tell me about this channel ({error}). Try again shortly."
-        if channel.get("is_ext_shared") or channel.get("is_pending_ext_shared"):
-            return SHARED
-        if not channel.get("is_member"):
-            return NOT_INVITED
-        return READ_ONLY if to_post and channel.get("is_read_only") else None
+    async def history(self, message: Message, limit: int) -> History:
+        def translated(*found: Payload | None) -> list[Message]:
+            return [
+                translate.to_message(message.place.server, message.place.channel, each)
+                for each in found
+                if each and translate.is_conversation(each) and not self._is_ours(each)
+            ]
 
-    async def _send(self, place: Place, text: str, thread_ts: str | None) -> Payload:
+        recent, opener = await fetch_before(self._api, message, limit)
+        return History(translated(*recent), translated(opener))
+
+    async def member_kind(self, server: str, member: str) -> MemberKind:
+        return await self._directory.member_kind(member)
+
+    async def can_read(self, place: Place, member: str) -> bool:
+        return await self._directory.can_read(place.channel, member)
+
+    def _is_ours(self, message: Payload) -> bool:
+        return message.get("user") == self._installation.user
+
+    async def _send(
+        self, place: Place, text: str, thread_ts: str | None, *, previews: bool = False
+    ) -> Payload:
+        has_preview = previews and "<http" in text.lower()
         response = await self._api.chat_postMessage(
             channel=place.channel,
             thread_ts=thread_ts,
             text=text,
             link_names=False,
-            unfurl_links=False,
-            unfurl_media=False,
+            unfurl_links=has_preview,
+            unfurl_media=has_preview,
         )
         return {"ts": response["ts"], **response["message"]}
 
     async def _find_own_reply(self, message: Message) -> Payload | None:
+        """Find the one reply of ours that came after a message in its thread."""
+        place = message.place
         with contextlib.suppress(PlatformError):
-            since = await self._thread(message, oldest=ts_of(message.id))
-            ours = [found for found in since[1:] if found.get("user") == self._installation.user]
-            return ours[0] if len(ours) == 1 else None
+            page = await self._api.conversations_replies(
+                channel=place.channel,
+                ts=ts_of(place.thread or message.id),
+                oldest=ts_of(message.id),
+                limit=100,
+            )
+            ours = [found for found in page["messages"][1:] if self._is_ours(found)]
+            return ours[0] if len(ours) == 1 and not page.get("has_more") else None
         return None
-
-    async def _thread(
-        self, message: Message, oldest: str, latest: str | None = None
-    ) -> list[Payload]:
-        """Fetch a thread's first message and its replies between two times; none if too many."""
-        root = ts_of(message.place.thread or message.id)
-        page = await self._api.conversations_replies(
-            channel=message.place.channel, ts=root, oldest=oldest, latest=latest, limit=100
-        )
-        return [] if page.get("has_more") else list(page["messages"])
 
 
 @contextlib.contextmanager
@@ -174,6 +211,6 @@ def _unless(*harmless: str) -> Iterator[None]:
     """Let a call fail with an error that means it had nothing left to do."""
     try:
         yield
-    except PlatformError as error:
-        if str(error) not in harmless:
+    except SlackError as error:
+        if error.code not in harmless:
             raise

@@ -4,6 +4,11 @@ from tests.bot.platforms.rig import Bot, wired
 from tests.loopback import KINDS, fake
 
 
+@pytest.fixture(autouse=True)
+def short_wait_for_slacks_notice(monkeypatch):
+    monkeypatch.setattr("bot.platforms.slack.platform.UNINSTALL_NOTICE_SECONDS", 0.05)
+
+
 @pytest.fixture(params=KINDS)
 def kind(request):
     return request.param

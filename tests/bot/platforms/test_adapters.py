@@ -32,9 +32,8 @@ async def test_a_thread_belongs_to_its_channel_and_is_answered_in_place(wire, ch
     assert [reply.channel for reply in chat.replies_to(said)] == [thread]
 
 
-async def test_edits_bots_and_our_own_doings_are_not_sent_in(wire, chat):
+async def test_previews_bots_and_our_own_doings_are_not_sent_in(wire, chat):
     said, heard = await wire.hear("Good morning")
-    await chat.edit(said, "Good evening")
     await chat.edit(said)
     await chat.say("Beep", chat.add_member(bot=True))
     reply = await wire.platform.reply(heard, "Hello")
@@ -102,7 +101,7 @@ async def test_a_long_rate_limit_drops_the_reply_and_no_other(wire, chat, monkey
     _, late = await wire.hear("Good morning")
     chat.fail("post", 429, retry_after=120)
     with monkeypatch.context() as patch, pytest.raises(PlatformError):
-        module = {"discord": "discord.platform", "slack": "slack.api"}[chat.name]
+        module = {"discord": "discord.calls", "slack": "slack.api"}[chat.name]
         patch.setattr(sys.modules[f"bot.platforms.{module}"], "CALL_SECONDS", 0.2)
         await wire.platform.reply(late, "Hello")
 

@@ -19,10 +19,10 @@ def no_pause_between_shards(monkeypatch):
     monkeypatch.setattr("discord.Client.before_identify_hook", at_once)
 
 
-def test_the_invite_asks_for_five_permissions():
+def test_the_invite_asks_for_six_permissions():
     assert invite_link(42) == (
         "https://discord.com/oauth2/authorize?client_id=42"
-        "&scope=bot+applications.commands&permissions=274877975616"
+        "&scope=bot+applications.commands&permissions=274877992000"
     )
 
 

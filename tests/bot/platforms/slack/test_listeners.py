@@ -4,7 +4,7 @@ import time
 import pytest
 
 from bot import events
-from bot.platforms.slack import listeners, platform
+from bot.platforms.slack import errors, listeners
 from classifiers.errors import UserError
 from tests.bot.platforms.rig import Recorder, adapter_for, wired
 from tests.loopback import fake
@@ -33,7 +33,7 @@ async def test_private_channels_need_their_own_manifest(kind):
             await chat.say("Between us", channel=private)
 
             obstacle = await wire.platform.why_cannot_post(events.Place(chat.server.id, private.id))
-            assert obstacle == (None if opted_in else platform.NOT_VISIBLE)
+            assert obstacle == (None if opted_in else errors.PRIVATE)
             assert len(await wire.received(events.Message)) == opted_in
 
 
@@ -122,9 +122,10 @@ async def test_the_shortcut_takes_nothing_from_where_we_do_not_belong(wire, chat
     uninvited = await chat.open_channel()
     await chat.deny(uninvited, "view")
     refusals = {
-        await chat.open_channel("dm"): platform.NOT_VISIBLE,
-        await chat.open_channel("shared"): platform.SHARED,
-        uninvited: platform.NOT_INVITED,
+        await chat.open_channel("dm"): errors.NOT_VISIBLE,
+        await chat.open_channel("shared"): errors.SHARED,
+        await chat.open_channel("private"): errors.PRIVATE,
+        uninvited: errors.NOT_INVITED,
     }
 
     for channel, refusal in refusals.items():

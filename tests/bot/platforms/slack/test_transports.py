@@ -45,7 +45,7 @@ class TestSocketMode:
             await chat.drop_connections()
             monkeypatch.setattr(transports, "OFFLINE_SECONDS", 0.3)
 
-            with pytest.raises(ConnectionError):
+            with pytest.raises(events.PlatformError, match="stayed down"):
                 await asyncio.wait_for(wire.task, 10)
             assert not wire.platform.connected
 
