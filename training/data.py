@@ -18,6 +18,14 @@ class DataFolder:
 
     root: Path
 
+    def path(self, name: str) -> Path:
+        """Return where a set such as `twss/train` belongs."""
+        return self.root / f"{name}.jsonl.gz"
+
+    def has(self, name: str) -> bool:
+        """Say whether a set is there."""
+        return self.path(name).is_file()
+
     def file(self, name: str) -> Path:
         """Return the path of a data file, which must exist."""
         path = self.root / name

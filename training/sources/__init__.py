@@ -1,0 +1,1 @@
+"""Builds the data folder from public repositories."""
