@@ -24,7 +24,7 @@ class Preset:
     model: str
     recipe: Recipe
     as_published: bool = False
-    """Keep dropout and train the embeddings. Both slow a short run and gain it nothing."""
+    """Keep dropout and train the embeddings. Both slow a short run without improving it."""
     title_case: bool = False
     """The data is in lower case, but a cased model learnt its names and headlines with capitals."""
 

@@ -18,7 +18,7 @@ from classifiers.deviant.model import Deviant
 from classifiers.deviant.tokens import Sentence, tokenise
 from classifiers.text import prepare
 from training.data import DataFolder
-from training.deviant.corpora import balanced_training_set
+from training.deviant.corpora import balanced_training_set, domain_texts
 from training.deviant.folds import LexiconSource, parse_corpus, tag_all
 from training.deviant.svm import deviant_svm, logistic_svm, with_metacost
 from training.deviant.train import lexicon_source
@@ -29,6 +29,8 @@ from training.papers.peer import peer_scores
 Systems = dict[str, Callable[[], Scores]]
 """Each system's name, and a call that trains it and scores the test texts."""
 
+BROWN = "corpora/brown.zip"
+CHAT_CONTRAST = "chat/train"
 OTHER_SEEDS = 4
 _GROUP_OF_COLUMN = [name for name, group in FEATURE_GROUPS.items() for _ in group]
 
@@ -61,8 +63,10 @@ class JokeSystems:
         """Return DEviaNT, then DEviaNT with one thing changed at a time."""
         plain = partial(self._groups, logistic_svm(self._seed))
         systems: Systems = {
-            "Nothing changed": lambda: self._from(self.source),
-            "Noun sexiness counted": lambda: self._from(replace(self.source, estimated_nouns=None)),
+            "Nothing changed": partial(self._groups, deviant_svm(self._seed), *FEATURE_GROUPS),
+            "Noun sexiness counted": lambda: self._deviant_scores(
+                replace(self.source, estimated_nouns=None)
+            ),
             "No training jokes in the domain": self._without_training_jokes,
         }
         for seed in range(self._seed + 1, self._seed + 1 + OTHER_SEEDS):
@@ -78,8 +82,7 @@ class JokeSystems:
 
     def with_brown(self) -> Scores:
         """Score with DEviaNT, with Brown as the contrast corpus."""
-        texts = read_brown(self._data.file("corpora/brown.zip"))
-        return self._from(replace(self.source, contrast=parse_corpus(self._deviant.tagger, texts)))
+        return self._deviant_scores(self._brown_source)
 
     def peer(self, peers: Path) -> Scores:
         """Score with twss.js."""
@@ -87,8 +90,17 @@ class JokeSystems:
 
     @cached_property
     def source(self) -> LexiconSource:
-        """The corpora of the bundled lexicon."""
+        """The corpora of the bundled lexicon. Without chat, Brown is the contrast."""
+        if not self._data.has(CHAT_CONTRAST):
+            return self._brown_source
         return lexicon_source(self._data, self._deviant, self._seed)
+
+    @cached_property
+    def _brown_source(self) -> LexiconSource:
+        tagger = self._deviant.tagger
+        domain = parse_corpus(tagger, domain_texts(self._data))
+        contrast = parse_corpus(tagger, read_brown(self._data.file(BROWN)))
+        return LexiconSource(domain, contrast, self._deviant.lexicon.nouns)
 
     def _ngrams(self, learner: BaseEstimator, longest: int) -> Scores:
         words = CountVectorizer(
@@ -105,14 +117,14 @@ class JokeSystems:
     def _without_training_jokes(self) -> Scores:
         jokes = {text for text, label in zip(self._training, self._labels, strict=True) if label}
         domain = {text: parts for text, parts in self.source.domain.items() if text not in jokes}
-        return self._from(replace(self.source, domain=domain))
+        return self._deviant_scores(replace(self.source, domain=domain))
 
     def _reseeded(self, seed: int) -> Scores:
         texts, labels = balanced_training_set(self._data, seed)
         training = self.source.out_of_fold(texts, tag_all(self._deviant.tagger, texts))
         return _fit_and_score(deviant_svm(seed), training, labels, self._features[1])
 
-    def _from(self, source: LexiconSource) -> Scores:
+    def _deviant_scores(self, source: LexiconSource) -> Scores:
         training, test = self._measure(source)
         return _fit_and_score(deviant_svm(self._seed), training, self._labels, test)
 

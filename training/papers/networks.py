@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
 
+from classifiers.calibration import sigmoid
 from training.finetune import Recipe, fit
 from training.metrics import Scores
 from training.papers.embeddings import PADDING, Embedded
@@ -19,7 +19,7 @@ FILTER_WIDTH = 5
 
 
 class _Pooled(nn.Module):
-    """Embeds, reads, keeps each feature's maximum over the words, and gives one logit."""
+    """Embeds, encodes, keeps each feature's maximum over the words, and gives one logit."""
 
     head: nn.Module
 
@@ -29,16 +29,16 @@ class _Pooled(nn.Module):
             len(vectors), vectors.shape[1], PADDING, _weight=vectors.clone()
         )
 
-    def read(self, words: Tensor, lengths: Tensor) -> Tensor:
+    def encode(self, words: Tensor, lengths: Tensor) -> Tensor:
         raise NotImplementedError
 
     def forward(self, texts: Sequence[list[int]]) -> Tensor:
         device = self.embedding.weight.device
         ids = pad_sequence([torch.tensor(text) for text in texts], True, PADDING)
         lengths = torch.tensor([len(text) for text in texts])
-        states = self.read(self.embedding(ids.to(device)), lengths)
-        beyond = (torch.arange(ids.shape[1]) >= lengths[:, None]).to(device)
-        logits: Tensor = self.head(states.masked_fill(beyond[..., None], -torch.inf).amax(dim=1))
+        states = self.encode(self.embedding(ids.to(device)), lengths)
+        padding = (torch.arange(ids.shape[1]) >= lengths[:, None]).to(device)
+        logits: Tensor = self.head(states.masked_fill(padding[..., None], -torch.inf).amax(dim=1))
         return logits.squeeze(1).float()
 
 
@@ -50,7 +50,7 @@ class CNN(_Pooled):
         self.filters = nn.Conv1d(vectors.shape[1], UNITS, FILTER_WIDTH)
         self.head = nn.Linear(UNITS, 1)
 
-    def read(self, words: Tensor, lengths: Tensor) -> Tensor:
+    def encode(self, words: Tensor, lengths: Tensor) -> Tensor:
         features: Tensor = self.filters(pad(words.mT, (0, FILTER_WIDTH - 1)))
         return features.relu().mT
 
@@ -67,7 +67,7 @@ class BiLSTM(_Pooled):
             nn.Linear(20, 1),
         )
 
-    def read(self, words: Tensor, lengths: Tensor) -> Tensor:
+    def encode(self, words: Tensor, lengths: Tensor) -> Tensor:
         packed = pack_padded_sequence(words, lengths, batch_first=True, enforce_sorted=False)
         return pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
 
@@ -109,4 +109,5 @@ def network_scores(
     )
     checkpoint.unlink()
     with torch.no_grad():
-        return np.asarray(logits(embedded.texts[labelled:]).double().sigmoid().cpu().numpy())
+        # Apple's GPUs have no float64, so the logits leave the device as they are.
+        return sigmoid(logits(embedded.texts[labelled:]).cpu().numpy())

@@ -5,8 +5,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -14,12 +12,14 @@ from tqdm import tqdm
 
 from classifiers.bert.device import resolve_device
 from classifiers.bert.outside import OutsideSarcasm
+from classifiers.calibration import sigmoid
 from classifiers.text import clean
 from training import metrics
+from training.cache import cached
 from training.data import DataFolder
 from training.metrics import Metric, Scores
-from training.papers.cache import ScoreCache, fingerprint
 from training.papers.embeddings import WORD_PIECE_MODEL, Embedded, with_glove, with_word_pieces
+from training.papers.fingerprint import cache_file, fingerprint
 from training.papers.networks import CNN, BiLSTM, network_scores
 from training.tables import Cell, Table
 
@@ -63,12 +63,15 @@ def evaluate_headlines(
     docs: Path | None = None,
 ) -> None:
     """Train the three baselines, and report them beside `models`: names for folders or hub ids."""
-    tests = {name: data.labelled(name) for name in _TESTS}
+    lacking = [name for name in (_ISARCASM, _REDDIT) if not data.has(name)]
+    tests = {name: data.labelled(name) for name in ([_HEADLINES] if lacking else _TESTS)}
     texts = [clean(text) for test_texts, _ in tests.values() for text in test_texts]
-    files = [data.file(f"{name}.jsonl.gz") for name in (_TRAIN, _DEV, *_TESTS)]
-    stored = ScoreCache(out / "cache", fingerprint(files))
+    files = [data.file(f"{name}.jsonl.gz") for name in (_TRAIN, _DEV, *tests)]
+    stored = out / "cache" / fingerprint(files)
     scores = {
-        name: stored.get(partial(_bert_scores, model, device, texts), _identity(model))
+        name: cached(
+            cache_file(stored, _identity(model)), partial(_bert_scores, model, device, texts)
+        )
         for name, model in models.items()
     }
     embed = partial(with_word_pieces, model_name=word_piece_model)
@@ -76,7 +79,7 @@ def evaluate_headlines(
         embed = partial(with_glove, path=glove)
     vectors = _identity(str(glove or word_piece_model))
     scores = {
-        name: stored.get(call, name, seed, vectors)
+        name: cached(cache_file(stored, name, seed, vectors), call)
         for name, call in _baselines(data, texts, embed, out, seed, device).items()
     } | scores
     ends = np.cumsum([len(labels) for _, labels in tests.values()])
@@ -93,13 +96,12 @@ def evaluate_headlines(
         return table
 
     table_1 = _PUBLISHED + rows(_TABLE_1)
-    for table in (
-        Table("headlines", "Scola and Segura-Bedmar", ["Model", *_TABLE_1], table_1),
-        Table(
-            "transfer", "Headline models on conversation", ["Model", *_TRANSFER], rows(_TRANSFER)
-        ),
-    ):
-        table.publish(out, docs)
+    Table("headlines", "Scola and Segura-Bedmar", ["Model", *_TABLE_1], table_1).publish(out, docs)
+    title = "Headline models on conversation"
+    if lacking:
+        print(f'Left out: "{title}", which needs {" and ".join(lacking)}.')
+    else:
+        Table("transfer", title, ["Model", *_TRANSFER], rows(_TRANSFER)).publish(out, docs)
 
 
 def _baselines(
@@ -109,14 +111,14 @@ def _baselines(
     out: Path,
     seed: int,
     device: str,
-) -> dict[str, Callable[[], ArrayLike]]:
+) -> dict[str, Callable[[], Scores]]:
     (training, labels), (dev, dev_labels) = data.labelled(_TRAIN), data.labelled(_DEV)
     training, dev = list(map(clean, training)), list(map(clean, dev))
     embedded = cache(lambda: embed(training + dev + texts))
 
     def svm() -> Scores:
         model = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=seed)).fit(training, labels)
-        return np.asarray(expit(model.decision_function(texts)))
+        return sigmoid(model.decision_function(texts))
 
     def network(kind: type[CNN | BiLSTM]) -> Scores:
         return network_scores(
@@ -138,6 +140,6 @@ def _bert_scores(name: str, device: str, texts: Sequence[str]) -> Scores:
 
 
 def _identity(name: str) -> str:
-    """Know a local file or folder by its contents, and a hub id by its name."""
+    """Identify a local file or folder by its contents, and a hub id by its name."""
     files = [path for path in (Path(name), *Path(name).glob("*")) if path.is_file()]
     return fingerprint(files) if files else name

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from transformers import AutoTokenizer
 from classifiers.bert.outside import OutsideSarcasm
 from classifiers.errors import UserError
 from training import metrics
+from training.data import DataFolder
 from training.finetune import Recipe
 from training.headlines import PRESETS, train_headlines
 from training.papers import networks
@@ -37,6 +39,18 @@ def test_table_1_has_every_baseline_and_each_learns(toy_data, toy_bert, tmp_path
         rows = json.loads((tmp_path / f"{table}.json").read_text())["rows"][-4:]
         measured = {row["Model"]: row[column]["value"] for row in rows}
         assert measured == dict.fromkeys(["SVM", "CNN", "BiLSTM", "BERT"], 1)
+
+
+def test_the_headlines_alone_give_table_1(toy_data, toy_bert, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(metrics, "bootstrap", partial(metrics.bootstrap, rounds=2))
+    monkeypatch.setattr(networks, "RECIPE", Recipe(1, 50, 0.01, decay=False, patience=3))
+    others = shutil.ignore_patterns("chat", "twss", "corpora", "isarcasm_*", "reddit_*")
+    data = DataFolder(shutil.copytree(toy_data.root, tmp_path / "data", ignore=others))
+    evaluate_headlines(data, tmp_path, {}, seed=0, device="cpu", word_piece_model=toy_bert)
+    rows = json.loads((tmp_path / "headlines.json").read_text())["rows"]
+    assert [row["Model"] for row in rows[-3:]] == ["SVM", "CNN", "BiLSTM"]
+    assert not (tmp_path / "transfer.json").exists()
+    assert "needs sarcasm/isarcasm_test and sarcasm/reddit_test" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("kind", [networks.CNN, networks.BiLSTM])
