@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 Scores = NDArray[np.float64]
 Metric = Callable[[Scores, Scores], float]
@@ -46,6 +49,7 @@ def bootstrap(
 
 def precision_recall(jokes: Scores, others: Scores) -> tuple[Scores, Scores]:
     """Return both at each joke's score, surest first, with negatives at the paper's ratio."""
+    # scikit-learn's weighted curve is the same, but 25 times slower, and a run draws 50,000.
     thresholds = np.unique(jokes)[::-1]
     recall = _share_reaching(jokes, thresholds)
     wrong = _share_reaching(others, thresholds) * PAPER_NEGATIVES_PER_JOKE
@@ -72,37 +76,34 @@ def recall_at_rate(jokes: Scores, chat: Scores, rate: float = 1 / 1000) -> float
 
 def auc(positives: Scores, negatives: Scores) -> float:
     """Return the area under the ROC curve; ties count half."""
-    beaten = 1 - _share_reaching(negatives, positives)
-    beaten_or_tied = _share_reaching(-negatives, -positives)
-    return float(np.mean(beaten + beaten_or_tied) / 2)
+    labels = np.repeat([True, False], [len(positives), len(negatives)])
+    return float(roc_auc_score(labels, np.concatenate([positives, negatives])))
 
 
 def accuracy(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the share of all rows on the right side of the threshold."""
-    right = np.sum(positives > threshold) + np.sum(negatives <= threshold)
-    return float(right / (len(positives) + len(negatives)))
+    classes = _per_class(positives, negatives, threshold)
+    return float(np.average(classes.recall, weights=classes.rows))
 
 
 def precision(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the share of the rows above the threshold that are positive; 0 if there are none."""
-    found, mistaken = (int(np.sum(scores > threshold)) for scores in (positives, negatives))
-    return found / max(1, found + mistaken)
+    return float(_per_class(positives, negatives, threshold).precision[1])
 
 
 def recall(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the share of the positives above the threshold."""
-    return float(np.mean(positives > threshold))
+    return float(_per_class(positives, negatives, threshold).recall[1])
 
 
 def f1(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the positive class's F1."""
-    return _f1(positives > threshold, negatives > threshold)
+    return float(_per_class(positives, negatives, threshold).f1[1])
 
 
 def macro_f1(positives: Scores, negatives: Scores, threshold: float = 0.5) -> float:
     """Return the mean of both classes' F1."""
-    negative_f1 = _f1(negatives <= threshold, positives <= threshold)
-    return (f1(positives, negatives, threshold) + negative_f1) / 2
+    return float(_per_class(positives, negatives, threshold).f1.mean())
 
 
 def by_label(scores: ArrayLike, labels: ArrayLike) -> tuple[Scores, Scores]:
@@ -111,8 +112,27 @@ def by_label(scores: ArrayLike, labels: ArrayLike) -> tuple[Scores, Scores]:
     return values[positive], values[~positive]
 
 
-def _f1(found: NDArray[np.bool_], mistaken: NDArray[np.bool_]) -> float:
-    return float(2 * found.sum() / (found.sum() + len(found) + mistaken.sum()))
+class _PerClass(NamedTuple):
+    """Each measure for the negative class, then for the positive class."""
+
+    precision: Scores
+    recall: Scores
+    f1: Scores
+    rows: Scores
+
+
+def _per_class(positives: Scores, negatives: Scores, threshold: float) -> _PerClass:
+    found, mistaken = (int(np.sum(scores > threshold)) for scores in (positives, negatives))
+    return _from_counts(found, len(positives) - found, mistaken, len(negatives) - mistaken)
+
+
+# With one seed, every measure in a table's row draws the same resamples, so they share this work.
+@lru_cache(maxsize=2 * BOOTSTRAP_ROUNDS)
+def _from_counts(*counts: int) -> _PerClass:
+    truth, answers = [1, 1, 0, 0], [1, 0, 1, 0]
+    return _PerClass(
+        *precision_recall_fscore_support(truth, answers, sample_weight=counts, zero_division=0)
+    )
 
 
 def _share_reaching(scores: Scores, thresholds: Scores) -> Scores:
