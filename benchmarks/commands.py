@@ -57,7 +57,8 @@ def fill(location, crowds, rows, version):
 
 
 async def run_command(chat, line, member):
-    answer = await chat.command(line, chat.admin if "admin" in line else member)
+    # A new admin each time, as one alone would meet the rate limit.
+    answer = await chat.command(line, chat.add_member(admin=True) if "admin" in line else member)
     assert not any(words in answer.text for words in ("Try again", "try again", "Usage")), answer
 
 
@@ -79,9 +80,9 @@ async def time_all(chat, members, location, samples):
         waits[name] = [await timed(run_command(chat, line, each)) for each in members[:samples]]
     joke = await chat.say(JOKE)
     reply = await chat.reply_to(joke)
-    waits["A flag"] = [await timed(chat.flag(joke, each)) for each in members[:samples]]
     with closing(sqlite3.connect(location)) as database:
         waits["A reaction"] = [await timed(vote(chat, reply, database)) for _ in range(samples)]
+    waits["A flag"] = [await timed(chat.flag(joke, each)) for each in members[:samples]]
     return waits
 
 

@@ -4,7 +4,15 @@ import asyncio
 import itertools
 import time
 
-from benchmarks.traffic import at_rate, chatter, main, megabytes, milliseconds, timed
+from benchmarks.traffic import (
+    at_rate,
+    chatter,
+    main,
+    megabytes,
+    milliseconds,
+    sentence_tested,
+    timed,
+)
 from tests.bot.processes.ledger import rows_of
 from tests.bot.processes.load import COSTLY
 from tests.bot.processes.process import BotProcess
@@ -31,16 +39,13 @@ async def capacity(bot, chat, texts, burst):
 async def flood(bot, chat, texts, burst, seconds):
     reached = await capacity(bot, chat, texts, burst)
     quiet = itertools.cycle(server.channels[0] for server in chat.servers[1:])
-    reply, jokes, commands = await chat.reply_to(await chat.say(JOKE)), [], []
-
-    async def test_a_sentence():
-        if "Joke: yes" not in (await chat.command(f"/twss test {JOKE}")).text:
-            raise RuntimeError("A command was turned away.")
+    reply = await chat.reply_to(await chat.say(JOKE, chat.add_member(), next(quiet)))
+    jokes, commands = [], []
 
     async def carry_on():
-        jokes.append(await chat.say(JOKE, channel=next(quiet)))
+        jokes.append(await chat.say(JOKE, chat.add_member(), next(quiet)))
         await chat.react(reply, "👍", chat.add_member())
-        commands.append(asyncio.create_task(timed(test_a_sentence())))
+        commands.append(asyncio.create_task(timed(sentence_tested(chat))))
 
     sent, votes = await asyncio.gather(
         at_rate(10 * reached, seconds, lambda: chat.say(next(texts))), at_rate(4, seconds, carry_on)

@@ -59,6 +59,13 @@ async def at_rate(rate, seconds, send):
     return sent
 
 
+async def sentence_tested(chat, channel=None):
+    """Have a new member run `/twss test`, so that no rate limit applies."""
+    answer = await chat.command(f"/twss test {JOKE}", chat.add_member(), channel)
+    if "try again" in answer.text.lower():
+        raise RuntimeError("A command was turned away.")
+
+
 async def timed(call):
     started = time.perf_counter()
     await call

@@ -113,6 +113,8 @@ class ChannelDeleted:
     server: str
     channel: str
     """What its messages had as `Place.channel` or `Place.thread`."""
+    certain: bool = True
+    """False if the bot may only have lost access: the text goes, and the settings stay."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -190,6 +192,9 @@ class Inbox(Protocol):
         `account` is the bot's own id. For any but the first that was seen the list is empty, so
         that starting with another app's token erases nothing.
         """
+
+    async def places_with_text(self) -> list[Place]:
+        """List the channels and threads that have stored text, to find unannounced deletions."""
 
 
 class Platform(Protocol):

@@ -1,20 +1,21 @@
-"""The running bot: one engine, its chores, and the platforms side by side."""
+"""The running bot: one engine, its jobs, and the platforms side by side."""
 
 import asyncio
 import logging
 import signal
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, cast
 
-from bot.commands.dispatch import run_command
+from bot.commands.dispatch import is_consent_request, run_command
 from bot.config import Config
-from bot.engine.inbox import Engine
+from bot.engine.inbox import Commands, Engine
 from bot.engine.queue import TextClassifier
 from bot.events import Platform
 from bot.learning.schedule import learning_jobs
-from bot.monitoring.endpoints import monitoring
+from bot.monitoring.endpoints import serve_endpoints
+from bot.monitoring.health import HealthCheck, PlatformHealth
 from bot.platforms.registry import Connector
 from bot.policy import Clock
 from bot.store import StoreError, open_store
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 DRAIN_SECONDS = 3.0
 CLOSE_SECONDS = 1.0
 REFRESH_SECONDS = 1.0
+PROBLEMS_SECONDS = 5.0
 FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
 """Slow enough to stay far from Discord's limit of 1,000 logins a day."""
@@ -38,21 +40,25 @@ LONGEST_RETRY = 300.0
 async def open_engine(
     config: Config, classifier: TextClassifier, clock: Clock = time.time
 ) -> AsyncIterator[Engine]:
-    """Open the store and start the engine's chores; on the way out, drain and close."""
+    """Open the store and start the engine's jobs; on the way out, drain and close."""
     async with open_store(config.database_location) as store:
-        engine = Engine(config, store, classifier, run_command, clock)
+        engine = Engine(config, store, classifier, Commands(run_command, is_consent_request), clock)
         stopping = asyncio.Event()
-        jobs = [*upkeep_jobs(config, store, clock), (REFRESH_SECONDS, engine.states.refresh)]
+        jobs = [
+            *upkeep_jobs(config, store, clock, engine.platform_time),
+            (REFRESH_SECONDS, engine.states.refresh),
+            (PROBLEMS_SECONDS, engine.store_problems),
+        ]
         async with (
             running(engine.scorer.queue.run()),
-            running(*(every(seconds, job, stopping) for seconds, job in jobs)) as tasks,
+            running(*(repeat(seconds, job, stopping) for seconds, job in jobs)) as tasks,
         ):
             try:
                 yield engine
             finally:
-                if not engine.draining:
-                    await engine.drain(DRAIN_SECONDS)
-                # Cancelling a query costs its connection, so chores get a moment to finish.
+                if not engine.tracker.draining:
+                    await engine.tracker.drain(DRAIN_SECONDS)
+                # Cancelling a query costs its connection, so jobs get a moment to finish.
                 stopping.set()
                 await asyncio.wait(tasks, timeout=0.25)
                 await engine.states.close()
@@ -61,50 +67,119 @@ async def open_engine(
 async def serve(
     config: Config,
     classifier: TextClassifier,
-    connect: Sequence[Connector],
+    connectors: Sequence[Connector],
     on_stop: Callable[[], None] = lambda: None,
 ) -> None:
     """Run until SIGTERM or Ctrl-C, or until no platform is left."""
     stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    platforms: dict[str, Platform] = {}
-    errors: list[UserError] = []
-    async with open_engine(config, classifier) as engine, monitoring(engine, platforms):
-
-        async def one_platform(connector: Connector) -> None:
-            errors.append(await _keep_up(engine, connector, platforms))
-            if len(errors) == len(connect):
-                raise errors[-1]
-            log.error("gave up on a platform", extra={"cause": str(errors[-1])})
-
-        async def all_platforms() -> None:
-            await asyncio.gather(*map(one_platform, connect))
-
-        log.info("started", extra={"model": classifier.version})
-        jobs = learning_jobs(
-            config, engine.store, cast("Classifier", classifier), engine.scorer.queue.thread
-        )
-        learning = (every(seconds, job, stop) for seconds, job in jobs)
-        async with running(all_platforms(), stop.wait(), *learning) as tasks:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            on_stop()
-            await engine.drain(DRAIN_SECONDS)
-        log.info("stopped")
-        done.pop().result()
+    with stopped_by_signals(stop):
+        async with open_engine(config, classifier) as engine:
+            platforms = Platforms(engine)
+            thread = engine.scorer.queue.thread
+            jobs = learning_jobs(config, engine.store, cast("Classifier", classifier), thread)
+            async with serve_endpoints(config.metrics, engine.metrics, platforms.report_health):
+                log.info("started", extra={"model": classifier.version})
+                async with (
+                    running(platforms.run(connectors), stop.wait()) as tasks,
+                    running(*(repeat(seconds, job, stop) for seconds, job in jobs)),
+                ):
+                    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                    on_stop()
+                    await engine.tracker.drain(DRAIN_SECONDS)
+                log.info("stopped")
+                done.pop().result()
 
 
-async def every(seconds: float, chore: Callable[[], Awaitable[None]], stop: asyncio.Event) -> None:
-    """Do a chore now and then again and again until told to stop, whatever goes wrong."""
+class Platforms:
+    """Keeps each platform connected, independently of the others."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._health = HealthCheck(engine.store)
+        self._given_up: dict[str, str] = {}
+
+    async def run(self, connectors: Sequence[Connector]) -> None:
+        """Serve until every platform has met a problem that needs the operator; raise the last."""
+        left = len(connectors)
+
+        async def run_one(connect: Connector) -> None:
+            nonlocal left
+            try:
+                await self._reconnect_forever(connect)
+            except UserError as error:
+                if not (left := left - 1):
+                    raise
+                log.error("gave up on a platform", extra={"cause": str(error)})
+
+        await asyncio.gather(*map(run_one, connectors))
+
+    async def report_health(self) -> dict[str, object]:
+        """Return the answer of `/health`."""
+        platforms = {
+            name: PlatformHealth(
+                inbox.platform.connected,
+                [self._given_up[name]] if name in self._given_up else inbox.problems,
+            )
+            for name, inbox in self._engine.inboxes.items()
+        }
+        return await self._health.report(platforms, self._engine.tracker.draining)
+
+    async def _reconnect_forever(self, connect: Connector) -> None:
+        pause = FIRST_RETRY
+        while True:
+            started = time.monotonic()
+            try:
+                await self._run_once(connect())
+            except UserError:
+                raise
+            except Exception:
+                log.exception("a platform failed")
+            if time.monotonic() - started > LONGEST_RETRY:
+                pause = FIRST_RETRY
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, LONGEST_RETRY)
+
+    async def _run_once(self, platform: Platform) -> None:
+        inbox = self._engine.inbox(platform)
+        metrics = self._engine.metrics
+        metrics.connected.labels(platform.name).set_function(lambda: platform.connected)
+        metrics.problems.labels(platform.name).set_function(lambda: len(inbox.problems))
+        try:
+            await platform.run(inbox)
+        except UserError as error:
+            self._given_up[platform.name] = str(error)
+            raise
+        log.warning("a platform stopped", extra={"platform": platform.name})
+
+
+@contextmanager
+def stopped_by_signals(stop: asyncio.Event) -> Iterator[None]:
+    """Set an event on SIGTERM, Ctrl-C or Windows's Ctrl-Break, for the length of a block."""
+    loop = asyncio.get_running_loop()
+    with ExitStack() as undo:
+        for name in {"SIGTERM", "SIGINT", "SIGBREAK"} & signal.Signals.__members__.keys():
+            number = signal.Signals[name]
+            try:
+                loop.add_signal_handler(number, stop.set)
+                undo.callback(loop.remove_signal_handler, number)
+            except NotImplementedError:
+                # Windows's event loop has no signal handlers, but it does wake for Python's.
+                before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+                undo.callback(signal.signal, number, before)
+        yield
+
+
+async def repeat(seconds: float, job: Callable[[], Awaitable[None]], stop: asyncio.Event) -> None:
+    """Run a job now, and again at intervals until told to stop, whatever goes wrong."""
     while not stop.is_set():
         pause = seconds
         try:
-            await chore()
+            await job()
         except StoreError as error:
-            log.error("a chore failed", extra={"chore": chore.__name__, "cause": str(error)})
+            log.error("a job failed", extra={"job": job.__name__, "cause": str(error)})
             pause = max(5.0, min(seconds, 60.0))
         except Exception:
-            log.exception("a chore failed", extra={"chore": chore.__name__})
+            log.exception("a job failed", extra={"job": job.__name__})
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), pause)
 
@@ -118,24 +193,5 @@ async def running(*jobs: Coroutine[Any, Any, object]) -> AsyncIterator[list[asyn
     finally:
         for task in tasks:
             task.cancel()
-        await asyncio.wait(tasks, timeout=CLOSE_SECONDS)
-
-
-async def _keep_up(engine: Engine, connect: Connector, platforms: dict[str, Platform]) -> UserError:
-    """Restart a platform whenever it falls, until it meets a problem that needs the operator."""
-    pause = FIRST_RETRY
-    while True:
-        started = time.monotonic()
-        try:
-            platform = connect()
-            platforms[platform.name] = platform
-            await platform.run(engine.inbox(platform))
-            log.warning("a platform stopped", extra={"platform": platform.name})
-        except UserError as error:
-            return error
-        except Exception:
-            log.exception("a platform failed")
-        if time.monotonic() - started > LONGEST_RETRY:
-            pause = FIRST_RETRY
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, LONGEST_RETRY)
+        if tasks:
+            await asyncio.wait(tasks, timeout=CLOSE_SECONDS)

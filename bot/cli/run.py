@@ -25,6 +25,6 @@ def run(config: ConfigOption = None) -> None:
     last_resort = threading.Timer(EXIT_SECONDS, os._exit, [1])
     last_resort.daemon = True
     classifier = load_classifier(settings)
-    # Otherwise each full collection walks all that torch imported, and stalls the event loop.
+    # Otherwise each full collection walks the models and every import, and stalls the event loop.
     gc.freeze()
     asyncio.run(serve(settings, classifier, platforms, last_resort.start))

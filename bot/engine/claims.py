@@ -1,10 +1,13 @@
 """Winning the sole right to act on a message."""
 
 import asyncio
+import math
 from dataclasses import dataclass
+from functools import partial
 
 from bot import policy
 from bot.config import Config
+from bot.engine.changes import RecentChanges
 from bot.engine.scoring import ScoredMessage
 from bot.events import Message
 from bot.policy import SHOWN, ActionKind, Clock, Pace
@@ -12,8 +15,11 @@ from bot.settings.scopes import Settings
 from bot.store import Store
 from bot.store.actions import Refusal
 from bot.store.records import Action, Status
-from bot.store.retries import QUERIES_AT_ONCE
+from bot.store.retries import QUERIES_AT_ONCE, retry_on_store_error
 from classifiers.verdict import Detector
+
+ClaimResult = Action | Pace | Refusal
+"""The action, or what prevents it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,20 +39,34 @@ class Proposal:
 class Claims:
     """Stores proposals as actions, a few at a time."""
 
-    def __init__(self, config: Config, store: Store, clock: Clock) -> None:
+    def __init__(self, config: Config, store: Store, changes: RecentChanges, clock: Clock) -> None:
         self._config = config
-        self._actions = store.actions
+        self._store = store
+        self._changes = changes
         self._clock = clock
-        self._slots = asyncio.Semaphore(QUERIES_AT_ONCE)
+        self._queries = asyncio.Semaphore(QUERIES_AT_ONCE)
 
-    async def claim(self, proposal: Proposal) -> Action | Pace | Refusal:
-        """Store the action, with its text if that may be kept, or say what prevents it."""
-        settings = proposal.settings
-        keeps_text = settings.learning and policy.text_permitted(self._config, proposal.server)
-        text = proposal.message.text if keeps_text else None
-        async with self._slots:
+    async def check(self, proposal: Proposal) -> ClaimResult:
+        """Say what `claim` would return now, and store nothing."""
+        async with self._queries:
             action = self._action(proposal)
-            return await self._actions.claim(action, text, settings, proposal.revision)
+            refusal = await self._store.actions.check(action, proposal.settings, proposal.revision)
+        return refusal or action
+
+    async def claim(self, proposal: Proposal) -> ClaimResult:
+        """Store the action, with its text if that may be kept."""
+        server, message, settings = proposal.server, proposal.message, proposal.settings
+        keeps_text = settings.learning and policy.text_permitted(self._config, server)
+        text = message.text if keeps_text else None
+        actions = self._store.actions
+        async with self._queries:
+            result = await actions.claim(self._action(proposal), text, settings, proposal.revision)
+        if isinstance(result, Action) and self._changes.is_outdated(server, message):
+            # A deletion or an edit came during the claim, and may have found nothing to erase.
+            await retry_on_store_error(partial(actions.mark, result, Status.FAILED), math.inf)
+            await retry_on_store_error(partial(self._store.erasure.deleted, result), math.inf)
+            return Refusal.TAKEN
+        return result
 
     def _action(self, proposal: Proposal) -> Action:
         message, verdict = proposal.message, proposal.scored.verdict

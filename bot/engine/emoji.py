@@ -1,38 +1,32 @@
-"""What members' emoji and words mean as votes."""
+"""Which emoji are votes, in any platform's spelling."""
 
 import re
 
 import emoji as emoji_names
+from emoji_data_python import emoji_short_names
 
 from bot.config import FeedbackConfig
 from bot.events import Emoji
 from classifiers.errors import UserError
-from classifiers.text import clean
 
 REMOVE = "❌"
-"""From a message's author, it takes the bot's action back."""
+"""From a message's author or an admin, it takes the bot's action back."""
 
-_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|::skin-tone-\\d")
+_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|::skin-tone-\\d(?:-\\d)?")
 _CUSTOM = re.compile(r"<a?:\w+:(\d+)>")
-_LAUGH = r"(?:(?:lol|lmao|(?:ha|he){1,9}h?) ?)?"
-_CALL_OUT = re.compile(rf"{_LAUGH}(?:twss|that ?i?s what she said) ?{_LAUGH}")
-_LONGEST_CALL_OUT = 200
 
 
 def canonical(spelling: str) -> str:
     """Reduce an emoji, a Slack name or a custom emoji to one spelling, without skin tone."""
-    name = _CUSTOM.sub(r"\1", _TONES.sub("", spelling.strip())).strip(":").lower()
+    name = _CUSTOM.sub(r"\1", _TONES.sub("", spelling.strip())).strip(":")
+    if not name.isascii() and emoji_names.is_emoji(name):
+        return name
+    name = name.lower()
+    # Slack's names come from the emoji-data table. The second table adds Unicode's and GitHub's.
+    if known := emoji_short_names.get(name):
+        return _TONES.sub("", known.char)
     symbol = emoji_names.emojize(f":{name}:", language="alias")
     return name if symbol.startswith(":") else _TONES.sub("", symbol)
-
-
-def is_call_out(text: str) -> bool:
-    """Say whether a message is a member making the joke, and little else."""
-    lower = text.lower()
-    if len(text) > _LONGEST_CALL_OUT or ("twss" not in lower and "she said" not in lower):
-        return False
-    words = re.findall(r"[^\W_]+", clean(text).lower().replace("'", ""))
-    return _CALL_OUT.fullmatch(" ".join(words)) is not None
 
 
 class VoteEmoji:

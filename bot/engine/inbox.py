@@ -1,30 +1,40 @@
-"""One event, start to finish, for any platform."""
+"""The engine's parts, put together, and each event sent to the part that handles it."""
 
-import asyncio
 import logging
-import time
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple
 
+from bot import policy
 from bot.config import Config
+from bot.engine import limits
+from bot.engine.changes import RecentChanges
 from bot.engine.claims import Claims
-from bot.engine.emoji import VoteEmoji, is_call_out
+from bot.engine.clock import PlatformClock
+from bot.engine.emoji import VoteEmoji
+from bot.engine.erasure import ChangeFollower
+from bot.engine.flags import FlagHandler, is_call_out
 from bot.engine.messages import Responder
 from bot.engine.outcomes import Outcome, RecentOutcomes
+from bot.engine.problems import LateStreak, ProblemLog
 from bot.engine.queue import TextClassifier
+from bot.engine.reading import ConversationReader
 from bot.engine.scoring import MessageScorer
 from bot.engine.sending import ActionSender
 from bot.engine.states import StateCache
+from bot.engine.tracking import EventTracker
 from bot.engine.votes import VoteRecorder
 from bot.events import (
+    ChannelDeleted,
     Command,
     Deleted,
+    Edited,
     Event,
     Flag,
     Joined,
     Message,
+    Place,
     Platform,
-    PlatformError,
     Reaction,
     ReactionsCleared,
     Removed,
@@ -46,135 +56,148 @@ GREETING = (
     "I only do so where an admin has run `/twss-admin enable`. "
     "To be left out of it, run `/twss optout`; for the rest, `/twss help`."
 )
+TOO_FAST = "That was a lot of requests at once, so I skipped this one. Try again in a few seconds."
+
+
+class Commands(NamedTuple):
+    """The slash commands, which are built on the engine and so are handed to it."""
+
+    run: Callable[["Engine", "PlatformInbox", Command], Awaitable[str]]
+    is_consent_request: Callable[[Command], bool]
 
 
 class Engine:
-    """Serves every platform from one store and one classifier."""
+    """The parts that all platforms share."""
 
     def __init__(
         self,
         config: Config,
         store: Store,
         classifier: TextClassifier,
-        run_command: "CommandRunner",
+        commands: Commands,
         clock: Clock,
     ) -> None:
         self.config = config
         self.defaults = config.default_settings()
         self.store = store
-        self.run_command = run_command
+        self.commands = commands
         self.clock = clock
         self.states = StateCache(store)
         self.scorer = MessageScorer(classifier, store)
         self.outcomes = RecentOutcomes()
+        self.changes = RecentChanges()
         self.emoji = VoteEmoji(config.feedback)
         self.metrics = Metrics()
         self.metrics.queue_depth.set_function(lambda: self.scorer.queue.depth)
-        self.draining = False
-        self.pending = 0
-        self._tasks: set[asyncio.Task[object]] = set()
-        self._idle = asyncio.Event()
-        self._idle.set()
+        self.tracker = EventTracker(self.metrics)
+        self.inboxes: dict[str, PlatformInbox] = {}
+        """Each platform's latest, by its name."""
 
     def inbox(self, platform: Platform) -> "PlatformInbox":
         """Return what a platform sends its events to."""
-        return PlatformInbox(self, platform)
+        self.inboxes[platform.name] = inbox = PlatformInbox(self, platform)
+        return inbox
+
+    def platform_time(self) -> float | None:
+        """Return the time by any platform's clock, if one is known."""
+        return next(filter(None, (inbox.platform.now() for inbox in self.inboxes.values())), None)
+
+    async def store_problems(self) -> None:
+        """Copy each connected platform's own problems to the store, where `doctor` finds them."""
+        for name, inbox in list(self.inboxes.items()):
+            where = (inbox.server_key(""), "", name)
+            if cause := " ".join(inbox.platform.problems):
+                await self.store.problems.report(*where, cause, inbox.clock())
+            elif inbox.platform.connected:
+                await self.store.problems.clear(*where)
 
     async def idle(self) -> None:
         """Wait until every event that has been handed in is finished."""
-        await asyncio.sleep(0)
-        while self.pending:
-            await self._idle.wait()
-
-    async def drain(self, seconds: float) -> None:
-        """Take no more messages, and give what is under way some time to finish."""
-        self.draining = True
-        try:
-            await asyncio.wait_for(self.idle(), seconds)
-        except TimeoutError:
-            log.warning("stopping with events unfinished", extra={"count": self.pending})
-            for task in self._tasks:
-                task.cancel()
-
-    @contextmanager
-    def attending(self, event: object) -> Iterator[None]:
-        """Count, time and contain the work on one event, so that no failure spreads."""
-        started, task = time.monotonic(), asyncio.current_task()
-        assert task
-        self._tasks.add(task)
-        self.pending += 1
-        self._idle.clear()
-        metrics, name = self.metrics, type(event).__name__.lower()
-        try:
-            yield
-        except (StoreError, PlatformError) as error:
-            metrics.errors.labels("database" if isinstance(error, StoreError) else "platform").inc()
-            log.error("an event was not handled", extra={"type": name, "cause": str(error)})
-        except Exception:
-            metrics.errors.labels("engine").inc()
-            log.exception("an event was not handled", extra={"type": name})
-        finally:
-            metrics.latency.labels(name).observe(time.monotonic() - started)
-            self._tasks.discard(task)
-            self.pending -= 1
-            if not self.pending:
-                self._idle.set()
+        await self.tracker.idle()
 
 
 class PlatformInbox:
-    """The engine's side of one platform."""
+    """The engine's side of one platform: an `events.Inbox`."""
 
     def __init__(self, engine: Engine, platform: Platform) -> None:
-        self._engine = engine
+        defaults, store, states = engine.defaults, engine.store, engine.states
+        scorer, changes, metrics = engine.scorer, engine.changes, engine.metrics
+        self._engine, self._metrics, self._tracker = engine, metrics, engine.tracker
         self.platform = platform
-        self.clock = clock = engine.clock
-        defaults, store, states, scorer = (
-            engine.defaults,
-            engine.store,
-            engine.states,
-            engine.scorer,
+        self.clock = clock = PlatformClock(platform, engine.clock)
+        self.limiter = limits.RateLimiter(enabled=not policy.has_one_member(self.server_key("")))
+        self._problems = problems = ProblemLog(store, changes, clock)
+        self._late = LateStreak(platform.name)
+        self.sender = sender = ActionSender(
+            platform, store, problems, engine.tracker, metrics, engine.emoji.seeds, clock
         )
-        claims = Claims(engine.config, store, clock)
-        self.sender = sender = ActionSender(platform, store, engine.metrics, engine.emoji, clock)
-        self._responder = Responder(defaults, states, scorer, claims, sender, clock)
-        self._votes = VoteRecorder(
-            platform,
-            defaults,
-            store,
-            states,
-            scorer,
-            claims,
-            sender,
-            engine.emoji,
-            engine.metrics,
-            clock,
+        claims = Claims(engine.config, store, changes, clock)
+        reader = ConversationReader(
+            platform, store, states, scorer, sender, problems, self.limiter, metrics, clock
         )
+        self._responder = Responder(
+            defaults, states, scorer, reader, claims, sender, changes, clock
+        )
+        self._votes = votes = VoteRecorder(platform, store, sender, engine.emoji, metrics, clock)
+        self._flags = FlagHandler(
+            platform, defaults, store, states, scorer, claims, votes, changes, clock
+        )
+        self._follower = ChangeFollower(
+            defaults, store, states, scorer, reader, sender, votes, changes, clock
+        )
+
+    @property
+    def problems(self) -> list[str]:
+        """What keeps the bot from hearing or acting somewhere on this platform."""
+        return [*self.platform.problems, *self._late.causes, *self._problems.causes]
+
+    def server_key(self, server: str) -> str:
+        """Turn the platform's id of a server into the store's."""
+        return f"{self.platform.name}:{server}"
 
     async def handle(self, event: Event) -> None:
         """Take an event to its end."""
-        if self._engine.pending >= MAX_PENDING_EVENTS:
-            self._engine.metrics.errors.labels("overload").inc()
-            return
-        with self._engine.attending(event):
-            match event:
-                case Message():
-                    await self.handle_message(event)
-                case Reaction() | ReactionsCleared():
-                    await self._votes.reaction(self.server_key(event.server), event)
-                case Deleted():
-                    await self.sender.follow_deletion(self.server_key(event.server), event)
-                case Joined():
-                    await self._greet(self.server_key(event.place.server), event)
-                case Removed():
-                    await self._erase(self.server_key(event.server))
+        if isinstance(event, Message):
+            await self.handle_message(event)
+        elif self._tracker.pending >= MAX_PENDING_EVENTS:
+            self._metrics.errors.labels("overload").inc()
+        else:
+            with self._tracker.track(type(event).__name__.lower()):
+                await self._dispatch(event)
+
+    async def handle_message(self, message: Message) -> Outcome:
+        """Take a message to its end, and say what became of it. Every message is counted."""
+        server, outcome = self.server_key(message.place.server), Outcome(Silence.ERROR)
+        with self._tracker.track("message"):
+            if self._tracker.draining or self._tracker.pending > MAX_PENDING_MESSAGES:
+                outcome = Outcome(Silence.LATE)
+            elif is_call_out(message.text):
+                outcome = Outcome(Silence.CALL_OUT)
+                if self._allows(limits.CALL_OUTS, message.author):
+                    await self._flags.call_out(server, message)
+            else:
+                outcome = await self._responder.respond(server, message)
+        now = self.clock()
+        self._late.add(outcome, now - message.sent_at)
+        self._engine.outcomes.add(server, message.place.channel, outcome, now)
+        self._metrics.messages.labels(self.platform.name, outcome.label).inc()
+        if outcome.verdict and outcome.verdict.veto:
+            self._metrics.vetoes.labels(outcome.verdict.veto).inc()
+        return outcome
 
     async def answer(self, request: Command | Flag) -> str:
         """Return the private answer to a command or a message action."""
-        self._engine.metrics.commands.labels(self.platform.name).inc()
+        self._metrics.commands.labels(self.platform.name).inc()
+        if not self._allows(self._limit_of(request), request.member):
+            return TOO_FAST
         answer = "Something went wrong on my side. Please try again."
-        with self._engine.attending(request):
+        with self._tracker.track(type(request).__name__.lower()):
             try:
-                answer = await self._answer(request)
+                if isinstance(request, Flag):
+                    server = self.server_key(request.message.place.server)
+                    answer = await self._flags.flag(server, request)
+                else:
+                    answer = await self._engine.commands.run(self._engine, self, request)
             except StoreError:
                 answer = "My database is busy or full, so that did not go through. Try again soon."
                 raise
@@ -188,41 +211,43 @@ class PlatformInbox:
             log.error("could not look for removals", extra={"cause": str(error)})
             return []
 
-    def server_key(self, server: str) -> str:
-        """Turn the platform's id of a server into the store's."""
-        return f"{self.platform.name}:{server}"
+    async def places_with_text(self) -> list[Place]:
+        """List this platform's channels and threads that have stored text."""
+        try:
+            return await self._engine.store.erasure.places_with_text(self.platform.name)
+        except StoreError as error:
+            log.error("could not look for deleted channels", extra={"cause": str(error)})
+            return []
 
-    async def _answer(self, request: Command | Flag) -> str:
-        if isinstance(request, Flag):
-            return await self._votes.flag(self.server_key(request.message.place.server), request)
-        return await self._engine.run_command(self._engine, self, request)
+    async def _dispatch(self, event: Event) -> None:
+        match event:
+            case Edited(message):
+                await self._follower.edited(self.server_key(message.place.server), message)
+            case Reaction() | ReactionsCleared():
+                await self._votes.reaction(self.server_key(event.server), event)
+            case Deleted():
+                await self._follower.deleted(self.server_key(event.server), event)
+            case ChannelDeleted():
+                await self._follower.channel_deleted(self.server_key(event.server), event)
+            case Joined():
+                await self._greet(event)
+            case Removed(server):
+                await self._follower.removed(self.server_key(server))
 
-    async def handle_message(self, message: Message) -> Outcome:
-        """Take a message to its end, and say what became of it."""
-        engine, server = self._engine, self.server_key(message.place.server)
-        if engine.draining or engine.pending > MAX_PENDING_MESSAGES:
-            outcome = Outcome(Silence.LATE)
-        elif is_call_out(message.text):
-            outcome = Outcome(Silence.CALL_OUT)
-            await self._votes.call_out(server, message)
-        else:
-            outcome = await self._responder.respond(server, message)
-        engine.outcomes.add(server, message.place.channel, outcome, self.clock())
-        engine.metrics.messages.labels(self.platform.name, outcome.label).inc()
-        if outcome.verdict and outcome.verdict.veto:
-            engine.metrics.vetoes.labels(outcome.verdict.veto).inc()
-        return outcome
-
-    async def _greet(self, server: str, event: Joined) -> None:
-        servers = self._engine.store.servers
+    async def _greet(self, event: Joined) -> None:
+        server = self.server_key(event.place.server)
         scope = SERVER_WIDE if event.whole_server else event.place.channel
-        if await retry_on_store_error(lambda: servers.claim_greeting(server, scope)):
+        claim_greeting = partial(self._engine.store.servers.claim_greeting, server, scope)
+        if await retry_on_store_error(claim_greeting):
             await self.platform.post(event.place, GREETING)
 
-    async def _erase(self, server: str) -> None:
-        await retry_on_store_error(lambda: self._engine.store.erasure.server(server))
-        await self._engine.states.reload(server)
-        log.info("erased a server", extra={"server": server})
+    def _allows(self, limit: limits.Limit, member: str) -> bool:
+        if not (allowed := self.limiter.take(limit, member, self.clock())):
+            self._metrics.limited.labels(limit.name).inc()
+        return allowed
 
-
-CommandRunner = Callable[[Engine, PlatformInbox, Command], Awaitable[str]]
+    def _limit_of(self, request: Command | Flag) -> limits.Limit:
+        if isinstance(request, Flag):
+            return limits.FLAGS
+        is_consent = self._engine.commands.is_consent_request(request)
+        return limits.CONSENT if is_consent else limits.COMMANDS

@@ -2,21 +2,29 @@
 
 import asyncio
 import logging
-from collections import OrderedDict, deque
+import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
+from bot.engine.fairness import FairQueue
 from bot.policy import Calibration
-from classifiers.verdict import Verdict
+from classifiers.adaptation.adjustment import Adjustment
+from classifiers.guard.conversation import MessageInContext, excerpt
+from classifiers.text import MAX_MESSAGE_CHARS
+from classifiers.verdict import Detector, Verdict
 
 log = logging.getLogger(__name__)
 
 CAPACITY = 2048
 BATCH = 32
-BATCH_CHARS = 4000
-"""A batch closes early at this length, so that nobody waits seconds behind a few long texts."""
+BATCH_WORK = 4000
+"""A batch closes before it passes this, so that short texts never wait for several long ones."""
+WORK_PER_TEXT = 40
+"""Work is counted in characters. This is what even an empty text costs."""
+
+_CHAT, _URGENT = "chat", "urgent"
 
 
 class TextClassifier(Calibration, Protocol):
@@ -25,13 +33,29 @@ class TextClassifier(Calibration, Protocol):
     @property
     def version(self) -> str: ...
 
-    def classify(self, texts: Sequence[str], adjustments: Any, /) -> list[Verdict]: ...
+    def version_of(self, detector: Detector) -> str: ...
+
+    def classify(
+        self,
+        messages: Sequence[str | MessageInContext],
+        adjustments: Sequence[Adjustment | None] | None,
+        /,
+    ) -> list[Verdict]: ...
+
+
+def estimate_work(message: str | MessageInContext) -> int:
+    """Count the characters that the models will read, since normalising can multiply them."""
+    if not isinstance(message, str):
+        earlier = sum(estimate_work(excerpt(each.text)) for each in message.earlier)
+        return estimate_work(message.text) + earlier
+    normalised = unicodedata.normalize("NFKC", message[:MAX_MESSAGE_CHARS])
+    return WORK_PER_TEXT + min(len(normalised), MAX_MESSAGE_CHARS)
 
 
 @dataclass(slots=True)
 class _Job:
-    text: str
-    adjustment: object
+    message: str | MessageInContext
+    adjustment: Adjustment | None
     deadline: float
     verdict: asyncio.Future[Verdict | None]
 
@@ -41,95 +65,78 @@ class _Job:
 
 
 class ScoringQueue:
-    """Serves servers in turn, so that under overload the busiest one loses messages first."""
+    """Shares the classifier equally between servers, and within each between its members.
+
+    Urgent texts, which are commands and candidates, have a half of the work to themselves. Under
+    overload, the busiest member of the busiest server loses their oldest message.
+    """
 
     def __init__(self, classifier: TextClassifier, capacity: int = CAPACITY) -> None:
         self._classifier = classifier
         self._capacity = capacity
-        self._lanes: OrderedDict[str, deque[_Job]] = OrderedDict()
-        self._urgent: deque[_Job] = deque()
-        self._work = asyncio.Event()
-        self.depth = 0
+        self._jobs: FairQueue[_Job] = FairQueue()
+        self._has_jobs = asyncio.Event()
         self.thread = ThreadPoolExecutor(1, thread_name_prefix="scoring")
         """The one thread that may use the classifier while the bot runs."""
+
+    @property
+    def depth(self) -> int:
+        """How many texts are waiting."""
+        return self._jobs.size
 
     async def score(
         self,
         server: str,
-        text: str,
+        message: str | MessageInContext,
         seconds: float,
-        adjustment: object = None,
+        adjustment: Adjustment | None = None,
+        *,
+        member: str = "",
         urgent: bool = False,
     ) -> Verdict | None:
-        """Score a text, or return None if it was shed or its turn did not come in time.
-
-        Urgent texts, which someone is waiting for, go first, up to half of each batch.
-        """
+        """Score a text, or return None if it was shed or its turn did not come in time."""
         loop = asyncio.get_running_loop()
-        job = _Job(text, adjustment, loop.time() + seconds, loop.create_future())
-        if urgent and len(self._urgent) < BATCH:
-            self._urgent.append(job)
-        else:
-            lane = self._lanes.setdefault(server, deque())
-            lane.append(job)
-            self.depth += 1
-            if self.depth > self._capacity:
-                self._shed(server)
-        self._work.set()
+        job = _Job(message, adjustment, loop.time() + seconds, loop.create_future())
+        path = (_URGENT if urgent else _CHAT, server, member)
+        self._jobs.add(job, estimate_work(message), *path)
+        if self._jobs.size > self._capacity:
+            self._jobs.shed(*path).finish(None)
+        self._has_jobs.set()
         return await job.verdict
 
     async def run(self) -> None:
         """Score whatever has gathered, batch after batch, until cancelled."""
         loop = asyncio.get_running_loop()
         try:
-            while await self._work.wait():
+            while await self._has_jobs.wait():
                 if batch := self._next_batch(loop.time()):
                     verdicts = await loop.run_in_executor(self.thread, self._classify, batch)
                     for job, verdict in zip(batch, verdicts, strict=True):
                         job.finish(verdict)
                 else:
-                    self._work.clear()
+                    self._has_jobs.clear()
         finally:
             self.thread.shutdown(wait=False, cancel_futures=True)
 
-    def _fills(self, server: str, depth: int) -> bool:
-        """Say whether the queue is this deep, and the server has its share of that or more."""
-        return min(self.depth, len(self._lanes.get(server, ())) * len(self._lanes)) >= depth
-
-    def _shed(self, server: str) -> None:
-        """Drop the oldest message of a server that has its share of the queue or more."""
-        if not self._fills(server, self._capacity):
-            server = max(self._lanes, key=lambda name: len(self._lanes[name]))
-        self._take(server).finish(None)
-
-    def _take(self, server: str) -> _Job:
-        job = self._lanes[server].popleft()
-        self.depth -= 1
-        if not self._lanes[server]:
-            del self._lanes[server]
-        return job
-
     def _next_batch(self, now: float) -> list[_Job]:
         batch: list[_Job] = []
-        chars = 0
-        while len(batch) < BATCH and chars < BATCH_CHARS and (self._urgent or self._lanes):
-            if self._urgent and (len(batch) < BATCH // 2 or not self._lanes):
-                job = self._urgent.popleft()
-            else:
-                server = next(iter(self._lanes))
-                self._lanes.move_to_end(server)
-                job = self._take(server)
+        total = 0
+        while self._jobs.size and len(batch) < BATCH:
+            work = self._jobs.next_work()
+            if batch and total + work > BATCH_WORK:
+                break
+            job = self._jobs.pop()
             if job.deadline > now and not job.verdict.done():
                 batch.append(job)
-                chars += len(job.text)
+                total += work
             else:
                 job.finish(None)
         return batch
 
     def _classify(self, batch: list[_Job]) -> Sequence[Verdict | None]:
         try:
-            texts, adjustments = [job.text for job in batch], [job.adjustment for job in batch]
-            return self._classifier.classify(texts, adjustments)
+            messages = [job.message for job in batch]
+            return self._classifier.classify(messages, [job.adjustment for job in batch])
         except Exception:
             if len(batch) > 1:
                 # One bad message must not cost the others theirs.

@@ -10,6 +10,7 @@ from bot.learning.cache import ModelCache
 from bot.settings.scopes import ServerState, Settings
 from bot.store import Store
 from bot.store.records import ModelVersion
+from classifiers.guard.conversation import MessageInContext
 from classifiers.verdict import Detector, Verdict
 
 
@@ -35,9 +36,20 @@ class MessageScorer:
         return self._cutoff(detector, settings.threshold(detector))
 
     async def score(
-        self, server: str, member: str, state: ServerState, text: str, seconds: float
+        self,
+        server: str,
+        member: str,
+        state: ServerState,
+        message: str | MessageInContext,
+        seconds: float,
+        urgent: bool = True,
     ) -> ScoredMessage | None:
-        """Score a text on a member's behalf; None if its turn does not come in time."""
+        """Score a text out of a member's share of the work; None if its turn does not come in time.
+
+        Everything is urgent but a new message, of which there can be floods.
+        """
         model = await self.models.for_server(state)
-        verdict = await self.queue.score(server, text, seconds, model.adjustment, seconds < 3)
+        verdict = await self.queue.score(
+            server, message, seconds, model.adjustment, member=member, urgent=urgent
+        )
         return ScoredMessage(verdict, model.versions) if verdict else None

@@ -2,17 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable
+import math
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from cachetools import LRUCache
 
 from bot import policy
-from bot.engine.emoji import VoteEmoji
-from bot.events import Deleted, Emoji, Message, Platform, PlatformError
+from bot.engine.problems import Ability, ProblemLog, cause_of
+from bot.engine.tracking import EventTracker
+from bot.events import Emoji, Message, Platform, PlatformError
 from bot.monitoring.metrics import Metrics
 from bot.policy import ActionKind, Clock
-from bot.store import Store
+from bot.store import Store, StoreError
 from bot.store.records import Action, Status
 from bot.store.retries import QUERIES_AT_ONCE, retry_on_store_error
 from classifiers.verdict import Detector
@@ -21,11 +25,15 @@ log = logging.getLogger(__name__)
 
 REACTION = {Detector.TWSS: Emoji.JOKE, Detector.SARCASM: Emoji.SARCASM}
 
+OPT_OUT_REACH = 3600.0
+"""An opt-out takes back the actions of this many seconds before it."""
+
 _REPLY_ID_WAIT = 5.0
+_ANSWER_WAIT = 1.0
 
 
 @dataclass(eq=False, slots=True)
-class _Sending:
+class _Delivery:
     """An action between its claim and its confirmation."""
 
     action: Action
@@ -33,135 +41,171 @@ class _Sending:
     finished: asyncio.Event = field(default_factory=asyncio.Event)
 
 
+@dataclass
 class ActionSender:
     """Everything that the bot shows, or removes, on one platform."""
 
-    def __init__(
-        self, platform: Platform, store: Store, metrics: Metrics, emoji: VoteEmoji, clock: Clock
-    ) -> None:
-        self._platform = platform
-        self._store = store
-        self._metrics = metrics
-        self._seeds = emoji.seeds
-        self._clock = clock
-        self._lookups = asyncio.Semaphore(QUERIES_AT_ONCE)
-        self._sendings: dict[str, set[_Sending]] = {}
-        self._deleted: LRUCache[tuple[str, str], bool] = LRUCache(20_000)
+    platform: Platform
+    store: Store
+    problems: ProblemLog
+    tracker: EventTracker
+    metrics: Metrics
+    seeds: Sequence[Emoji]
+    """What the bot puts on its own replies, to invite votes."""
+    clock: Clock
 
-    async def send(self, action: Action, message: Message, wording: str) -> bool:
+    def __post_init__(self) -> None:
+        self._queries = asyncio.Semaphore(QUERIES_AT_ONCE)
+        self._deliveries: dict[str, set[_Delivery]] = {}
+        # The store says so too, but not while it cannot be written.
+        self._taken_back: LRUCache[int, bool] = LRUCache(5_000)
+
+    async def send(self, action: Action, message: Message, wordings: Sequence[str]) -> bool:
         """Send an action, once, and record the result; False if it certainly was not sent."""
-        store = self._store
-        if self.was_deleted(action.server, action.message):
-            # The deletion came during the claim, and may have found nothing to erase.
-            await retry_on_store_error(lambda: store.actions.mark(action, Status.FAILED))
-            await retry_on_store_error(lambda: store.erasure.deleted(action))
+        mark_failed = partial(self.store.actions.mark, action, Status.FAILED)
+        if policy.seconds_left(message.sent_at, self.clock()) <= 0:
+            await retry_on_store_error(mark_failed)
             return False
         if action.kind is not ActionKind.PREVIEW:
-            sending = _Sending(action)
-            self._sendings.setdefault(action.server, set()).add(sending)
+            where = (action.server, message, Ability.POSTING)
             try:
-                action = await self._send(sending, message, wording)
+                action = await self._deliver(action, message, wordings)
             except (PlatformError, TimeoutError) as error:
-                self._note_failure(action, error)
+                self._log_failure(action, error)
+                await self.problems.failed(*where, error)
                 # When in doubt, the claim stands and the cooldown runs: silence beats a repeat.
                 if isinstance(error, TimeoutError) or error.maybe_done:
                     return True
-                await retry_on_store_error(lambda: store.actions.mark(action, Status.FAILED))
+                await retry_on_store_error(mark_failed)
                 return False
-            finally:
-                sending.finished.set()
-                self._sendings[action.server].discard(sending)
-                if not self._sendings[action.server]:
-                    del self._sendings[action.server]
-        labels = (self._platform.name, action.detector, action.kind)
-        self._metrics.actions.labels(*labels).inc()
+            await self.problems.worked(*where)
+        self.metrics.actions.labels(self.platform.name, action.detector, action.kind).inc()
         log.info("acted", extra=_fields(action) | {"score": round(action.score, 4)})
-        if action.reply and action.status is Status.DONE:
-            for emoji in self._seeds:
-                await self._try(action, self._platform.react(action.place, action.reply, emoji))
+        for emoji in self.seeds:
+            if action.reply and self.is_showing(action):
+                await self._try(action, self.platform.react(action.place, action.reply, emoji))
         return True
 
     async def find(self, server: str, *messages: str) -> list[Action]:
         """Look messages up, waiting for replies whose ids may be about to be stored."""
-        sendings = list(self._sendings.get(server, ()))
-        async with self._lookups:
-            found = await self._store.actions.find(server, messages)
-        if sendings and not found:
-            waits = [asyncio.create_task(sending.finished.wait()) for sending in sendings]
+        deliveries = list(self._deliveries.get(server, ()))
+        async with self._queries:
+            found = await self.store.actions.find(server, messages)
+        if deliveries and not found:
+            waits = [asyncio.create_task(delivery.finished.wait()) for delivery in deliveries]
             await asyncio.wait(waits, timeout=_REPLY_ID_WAIT)
-            async with self._lookups:
-                found = await self._store.actions.find(server, messages)
+            async with self._queries:
+                found = await self.store.actions.find(server, messages)
         return found
 
-    async def follow_opt_out(self, server: str, member: str) -> None:
-        """Give up on actions aimed at a member that are held up, as by a rate limit."""
-        for sending in self._sendings.get(server, ()):
-            if sending.action.author == member and sending.limit and not sending.limit.expired():
+    def is_showing(self, action: Action) -> bool:
+        """Say whether members can see an action."""
+        return action.visible and action.id not in self._taken_back
+
+    async def take_back(self, action: Action, reason: str) -> None:
+        """Remove a reply or reaction. A database in trouble is updated later."""
+        if not self.is_showing(action):
+            return
+        self._taken_back[action.id] = True
+        mark = partial(self.store.actions.mark, action)
+        # Stored first, so that no process mistakes the deletion for a moderator's, and so that a
+        # delivery that is still under way removes its own reply.
+        try:
+            await mark(Status.REMOVED)
+            if action.status is Status.CLAIMED:
+                [action] = await self.store.actions.find(action.server, [action.message]) or [
+                    action
+                ]
+            is_stored = True
+        except StoreError:
+            is_stored = False
+        if await self._remove(action):
+            log.info("took an action back", extra=_fields(action) | {"reason": reason})
+            self.metrics.taken_back.labels(reason).inc()
+            if not is_stored:
+                self._store_later(action, Status.REMOVED)
+        else:
+            # It is still there, so the next objection must try again.
+            self._taken_back.pop(action.id, None)
+            self._store_later(action, Status.DONE)
+
+    async def take_back_promptly(self, actions: Sequence[Action], reason: str) -> None:
+        """Take actions back, but hold up the answer to a command for a second at most."""
+        tasks = [self.tracker.start("removal", self.take_back(each, reason)) for each in actions]
+        if tasks:
+            await asyncio.wait(tasks, timeout=_ANSWER_WAIT)
+
+    async def follow_opt_out(self, server: str, member: str) -> int:
+        """Stop the held-up actions on a member; take back the recent ones, and count them."""
+        for delivery in self._deliveries.get(server, ()):
+            if delivery.action.author == member and delivery.limit and not delivery.limit.expired():
                 # A moment's grace lets a call that is on the wire return the id to delete.
                 soon = asyncio.get_running_loop().time() + 0.25
-                sending.limit.reschedule(min(soon, sending.limit.when() or soon))
+                delivery.limit.reschedule(min(soon, delivery.limit.when() or soon))
+        recent = await self.store.actions.on_member(server, member, self.clock() - OPT_OUT_REACH)
+        showing = [action for action in recent if self.is_showing(action)]
+        await self.take_back_promptly(showing, "opt-out")
+        return len(showing)
 
-    def was_deleted(self, server: str, message: str) -> bool:
-        """Say whether a message is known to be gone."""
-        return (server, message) in self._deleted
-
-    async def follow_deletion(self, server: str, event: Deleted) -> None:
-        """Remove our replies to deleted messages, and their stored text."""
-        store = self._store
-        self._deleted.update(((server, message), True) for message in event.messages)
-
-        async def follow() -> None:
-            for action in await self.find(server, *event.messages):
-                if action.message not in event.messages:
-                    await store.actions.mark(action, Status.REMOVED)
-                elif (last := await store.erasure.deleted(action)) and last.visible and last.reply:
-                    await self._take_down(last)
-
-        await retry_on_store_error(follow)
-
-    async def withdraw(self, action: Action) -> None:
-        """Take an action back at its target's wish."""
-        if action.visible and await self._take_down(action):
-            await self._store.actions.mark(action, Status.REMOVED)
-
-    async def _send(self, sending: _Sending, message: Message, wording: str) -> Action:
-        action, store = sending.action, self._store
-        seconds = policy.seconds_left(message.sent_at, self._clock())
-        if seconds <= 0:
-            raise PlatformError("the message is too old")
+    async def _deliver(self, action: Action, message: Message, wordings: Sequence[str]) -> Action:
+        delivery = _Delivery(action)
+        deliveries = self._deliveries.setdefault(action.server, set())
+        deliveries.add(delivery)
         try:
-            async with asyncio.timeout(seconds) as sending.limit:
-                if action.kind is ActionKind.REPLY:
-                    reply = await self._platform.reply(message, wording)
-                    action = replace(action, reply=reply)
-                else:
-                    await self._platform.react(message.place, message.id, REACTION[action.detector])
+            action = await self._post(delivery, message, wordings)
+            confirm = partial(self.store.actions.confirm, action)
+            if action.id not in self._taken_back and await retry_on_store_error(confirm):
+                return replace(action, status=Status.DONE)
+            # A deletion, an edit or an opt-out came while the call was on the wire.
+            self._taken_back[action.id] = True
+            await self._remove(action)
+            return replace(action, status=Status.REMOVED)
         finally:
-            sending.limit = None
-        if await retry_on_store_error(lambda: store.actions.confirm(action)):
-            return replace(action, status=Status.DONE)
-        await self._take_down(action)
-        return replace(action, status=Status.REMOVED)
+            delivery.finished.set()
+            deliveries.discard(delivery)
+            if not deliveries:
+                del self._deliveries[action.server]
 
-    async def _take_down(self, action: Action) -> bool:
+    async def _post(self, delivery: _Delivery, message: Message, wordings: Sequence[str]) -> Action:
+        action, turn = delivery.action, 0
+        if action.kind is ActionKind.REPLY and len(wordings) > 1:
+            with suppress(StoreError):
+                turn = await self.store.actions.count_replies_before(action) % len(wordings)
+        seconds = policy.seconds_left(message.sent_at, self.clock())
+        try:
+            async with asyncio.timeout(seconds) as delivery.limit:
+                if action.kind is ActionKind.REPLY:
+                    return replace(action, reply=await self.platform.reply(message, wordings[turn]))
+                await self.platform.react(message.place, message.id, REACTION[action.detector])
+                return action
+        finally:
+            delivery.limit = None
+
+    async def _remove(self, action: Action) -> bool:
+        if action.kind is ActionKind.REACTION:
+            call = self.platform.unreact(action.place, action.message, REACTION[action.detector])
+            return await self._try(action, call)
         if action.reply:
-            return await self._try(action, self._platform.delete(action.place, action.reply))
-        emoji = REACTION[action.detector]
-        return await self._try(action, self._platform.unreact(action.place, action.message, emoji))
+            return await self._try(action, self.platform.delete(action.place, action.reply))
+        return True
+
+    def _store_later(self, action: Action, status: Status) -> None:
+        mark = partial(self.store.actions.mark, action, status)
+        self.tracker.start("removal", retry_on_store_error(mark, math.inf))
 
     async def _try(self, action: Action, call: Awaitable[None]) -> bool:
         try:
             async with asyncio.timeout(policy.MAX_AGE):
                 await call
         except (PlatformError, TimeoutError) as error:
-            self._note_failure(action, error)
+            self._log_failure(action, error)
             return False
         return True
 
-    def _note_failure(self, action: Action, error: Exception) -> None:
-        self._metrics.errors.labels(self._platform.name).inc()
-        cause = str(error) or "no answer in time"
-        log.warning("a call to the platform failed", extra=_fields(action) | {"cause": cause})
+    def _log_failure(self, action: Action, error: PlatformError | TimeoutError) -> None:
+        self.metrics.errors.labels(self.platform.name).inc()
+        fields = _fields(action) | {"cause": cause_of(error)}
+        log.warning("a call to the platform failed", extra=fields)
 
 
 def _fields(action: Action) -> dict[str, object]:

@@ -1,149 +1,124 @@
-"""Reactions, flags and call-outs into stored votes."""
+"""Reactions into stored votes, and the objections that take an action back."""
 
 import asyncio
+from dataclasses import dataclass
+from functools import partial
 from weakref import WeakValueDictionary
 
-from bot import policy
-from bot.engine.claims import Claims, Proposal
-from bot.engine.emoji import REMOVE, VoteEmoji, canonical, is_call_out
-from bot.engine.scoring import MessageScorer
+from bot.engine.emoji import REMOVE, VoteEmoji, canonical
 from bot.engine.sending import REACTION, ActionSender
-from bot.engine.states import StateCache
-from bot.events import Flag, Message, Platform, Reaction, ReactionsCleared
+from bot.events import MemberKind, Platform, PlatformError, Reaction, ReactionsCleared
 from bot.monitoring.metrics import Metrics
 from bot.policy import ActionKind, Clock
-from bot.settings.scopes import Settings
 from bot.store import Store
 from bot.store.records import Action, Signal
 from bot.store.retries import QUERIES_AT_ONCE, retry_on_store_error
-from classifiers.verdict import Detector
 
-_SCORING_WAIT = 2.0
-_MISSED = "Thanks. That counts as a joke I missed, wherever I am allowed to keep it."
+LEAD_TO_TAKE_BACK = 3
+"""An action goes when the votes against outnumber those for by this many."""
+
+MODERATOR = "moderator"
+"""Stands for whoever deleted one of our replies, since the platforms do not say who."""
 
 
+@dataclass
 class VoteRecorder:
-    """Counts one platform's feedback."""
+    """Counts one platform's votes."""
 
-    def __init__(
-        self,
-        platform: Platform,
-        defaults: Settings,
-        store: Store,
-        states: StateCache,
-        scorer: MessageScorer,
-        claims: Claims,
-        sender: ActionSender,
-        emoji: VoteEmoji,
-        metrics: Metrics,
-        clock: Clock,
-    ) -> None:
-        self._platform, self._defaults, self._store, self._states = (
-            platform,
-            defaults,
-            store,
-            states,
-        )
-        self._scorer, self._claims, self._sender, self._emoji = scorer, claims, sender, emoji
-        self._metrics, self._clock = metrics, clock
-        self._writes = asyncio.Semaphore(QUERIES_AT_ONCE)
-        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+    platform: Platform
+    store: Store
+    sender: ActionSender
+    emoji: VoteEmoji
+    metrics: Metrics
+    clock: Clock
+
+    def __post_init__(self) -> None:
+        self._queries = asyncio.Semaphore(QUERIES_AT_ONCE)
+        self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def reaction(self, server: str, event: Reaction | ReactionsCleared) -> None:
         """Apply a change of reactions, in order with the others on that message."""
-        emoji = None if event.emoji is None else canonical(event.emoji)
-        if emoji is not None and not self._emoji.matters(emoji):
+        if event.emoji is not None and not self.emoji.matters(canonical(event.emoji)):
             return
-        now = self._clock()
+        now = self.clock()
 
         async def apply() -> None:
-            for action in await self._sender.find(server, event.message):
+            for action in await self.sender.find(server, event.message):
+                if not _carries_votes(action, event.message):
+                    continue
                 if isinstance(event, Reaction):
-                    await self._react(action, event, emoji or "", event.at or now)
-                elif event.message == (action.reply or action.message):
-                    await self._store.votes.clear(action, event.emoji, now)
+                    await self._react(action, event, now)
+                else:
+                    await self.store.votes.clear(action, event.emoji, now, in_order=True)
 
-        async with self._turns.setdefault((server, event.message), asyncio.Lock()):
+        async with self._locks.setdefault((server, event.message), asyncio.Lock()):
             await retry_on_store_error(apply)
 
-    async def flag(self, server: str, flag: Flag) -> str:
-        """Disagree with an action, or report a missed joke; return the private answer."""
-        found = await self._store.actions.find(server, [flag.message.id])
-        if found and found[0].visible:
-            action = found[0]
-            signal = Signal(flag.member, action.detector, "flag", -1, self._clock())
-            await self._record(action, signal)
-            if flag.member == action.author:
-                await self._sender.withdraw(action)
-            return "Thanks. That counts as a vote against what I did there."
-        if flag.by_bot:
-            return "I only judge what people write, so nothing was recorded."
-        state = await self._states.get(server)
-        settings = state.settings(self._defaults, flag.message.place)
-        if not settings.twss or policy.why_not_listening(settings, self._clock()):
-            return "I am not making jokes here, so nothing was recorded."
-        await self._missed(server, flag.message, flag.member)
-        # The same answer whether or not it was kept, which would give away an opt-out or a veto.
-        return _MISSED
+    async def object_to(self, action: Action, member: str) -> None:
+        """Count a flag against an action. Its target's takes it back."""
+        if member == action.author:
+            await self.sender.take_back_promptly([action], "target")
+        await self.record(action, Signal(member, action.detector, "flag", -1, self.clock()))
+        if await self._is_voted_down(action):
+            await self.sender.take_back_promptly([action], "votes")
 
-    async def call_out(self, server: str, message: Message) -> None:
-        """Count a member's own "that's what she said" as a vote for the message it answers."""
-        state = await self._states.get(server)
-        settings = state.settings(self._defaults, message.place)
-        listening = settings.twss and not policy.why_not_listening(settings, self._clock())
-        if listening and state.consent.get(message.author) is not False:
-            async with asyncio.timeout(policy.MAX_AGE):
-                target = await self._platform.call_out_target(message)
-            if target:
-                await retry_on_store_error(lambda: self._missed(server, target, message.author))
+    async def moderator_deleted(self, action: Action) -> None:
+        """Count the deletion of a reply as a vote against it."""
+        signal = Signal(MODERATOR, action.detector, "deletion", -1, self.clock())
+        await retry_on_store_error(partial(self.record, action, signal))
 
-    async def _react(self, action: Action, event: Reaction, emoji: str, at: float) -> None:
-        on_reply = event.message == action.reply
-        if not on_reply and action.kind is not ActionKind.REACTION:
-            return
-        removes = emoji == REMOVE and event.member == action.author
-        if removes:
-            value = -1
+    async def record(self, action: Action, signal: Signal, in_order: bool = True) -> None:
+        """Store a signal. Without `in_order`, its time decides whether it is the latest."""
+        async with self._queries:
+            await self.store.votes.record(action, signal, in_order=in_order)
+        self.metrics.votes.labels(self.platform.name).inc()
+
+    async def _react(self, action: Action, event: Reaction, now: float) -> None:
+        emoji = canonical(event.emoji)
+        if action.kind is ActionKind.REPLY:
+            value = self.emoji.value(emoji)
         else:
             # On a member's own message, any emoji but ours is about the message, not about us.
-            value = self._emoji.value(emoji) if on_reply else emoji == REACTION[action.detector]
-        if value:
-            source = f"{event.emoji} burst" if event.burst else event.emoji
-            signal = Signal(
-                event.member, action.detector, source, int(value), at, event.emoji, event.added
-            )
-            async with self._writes:
-                await self._record(action, signal)
-        if removes and event.added:
-            await self._sender.withdraw(action)
-
-    async def _missed(self, server: str, message: Message, member: str) -> None:
-        """Store a vote for the joke, unless consent or the guard rules the message out."""
-        actions = self._store.actions
-        state = await self._states.reload(server)
-        settings = state.settings(self._defaults, message.place)
-        if not policy.may_target(settings, state.consent.get(message.author)):
+            value = int(emoji == REACTION[action.detector])
+        if not value and emoji != REMOVE:
             return
-        scored = await self._scorer.score(server, member, state, message.text, _SCORING_WAIT)
-        if not scored or scored.verdict.veto or is_call_out(message.text):
+        is_target = event.member == action.author
+        kind = MemberKind.MEMBER if is_target else await self._kind_of(event)
+        if kind is MemberKind.BOT:
             return
-        if settings.twss and not self._sender.was_deleted(server, message.id):
-            threshold = self._scorer.cutoff(settings, Detector.TWSS)
-            await self._claims.claim(
-                Proposal(
-                    server,
-                    message,
-                    scored,
-                    Detector.TWSS,
-                    ActionKind.FLAGGED,
-                    threshold,
-                    settings,
-                    state.revision,
-                )
-            )
-        for action in await actions.find(server, [message.id]):
-            await self._record(action, Signal(member, Detector.TWSS, "flag", 1, self._clock()))
+        if emoji == REMOVE and (is_target or kind is MemberKind.ADMIN):
+            value = -1
+            if event.added:
+                await self.sender.take_back(action, "target" if is_target else "admin")
+        elif not value and event.added:
+            return
+        source = f"{event.emoji} burst" if event.burst else event.emoji
+        signal = Signal(
+            event.member, action.detector, source, value, event.at or now, event.emoji, event.added
+        )
+        await self.record(action, signal, in_order=event.at is None)
+        is_against = (value < 0) == event.added
+        if is_against and await self._is_voted_down(action):
+            await self.sender.take_back(action, "votes")
 
-    async def _record(self, action: Action, signal: Signal) -> None:
-        await self._store.votes.record(action, signal)
-        self._metrics.votes.labels(self._platform.name).inc()
+    async def _kind_of(self, event: Reaction) -> MemberKind:
+        """Find out who reacted. Anyone may withdraw a reaction, so a removal needs no look-up."""
+        if event.member_kind or not event.added:
+            return event.member_kind or MemberKind.MEMBER
+        try:
+            return await self.platform.member_kind(event.server, event.member)
+        except PlatformError:
+            # Nearly everyone is an ordinary member, and a vote must not be lost to a rate limit.
+            self.metrics.errors.labels(self.platform.name).inc()
+            return MemberKind.MEMBER
+
+    async def _is_voted_down(self, action: Action) -> bool:
+        if not self.sender.is_showing(action):
+            return False
+        up, down = await self.store.votes.count(action)
+        return down - up >= LEAD_TO_TAKE_BACK
+
+
+def _carries_votes(action: Action, message: str) -> bool:
+    """Say whether reactions on a message are about an action: on our reply, or beside our mark."""
+    return message == action.reply or action.kind is ActionKind.REACTION

@@ -25,6 +25,12 @@ class Metrics:
         self.connected = Gauge(
             "twss_connected", "Whether a platform is up", ["platform"], registry=self.registry
         )
+        self.problems = Gauge(
+            "twss_problems",
+            "Distinct reasons why the bot cannot hear or act somewhere",
+            ["platform"],
+            registry=self.registry,
+        )
         self.latency = Histogram(
             "twss_latency_seconds",
             "Time to deal with an event, by its type",

@@ -3,9 +3,10 @@
 import time
 import uuid
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 
 from bot.config import Config
-from bot.events import Command, Flag, Message, Place, Reaction
+from bot.events import Command, Edited, Flag, Message, Place, Reaction
 from bot.service import open_engine
 from tests.bot.stand_ins import JOKE, NotingPlatform, ScriptedClassifier
 from tests.bot.votes import stored_rows, stored_votes
@@ -17,7 +18,9 @@ ELSEWHERE = Place("s2", "far")
 
 
 class Community:
-    def __init__(self, database, platform="slack", classifier=None, **config):
+    def __init__(self, database, platform="slack", classifier=None, rate_limits=False, **config):
+        """Rate limits are off unless asked for, since the clock stands nearly still."""
+        self._rate_limits = rate_limits
         self.config = Config(database=database, **config)
         self.classifier = classifier or ScriptedClassifier()
         self.platform = NotingPlatform(platform)
@@ -28,6 +31,7 @@ class Community:
         engine = open_engine(self.config, self.classifier, lambda: self.now)
         self.engine = await self._stack.enter_async_context(engine)
         self.inbox = self.engine.inbox(self.platform)
+        self.inbox.limiter.enabled = self._rate_limits
         self.store = self.engine.store
         return self
 
@@ -62,6 +66,9 @@ class Community:
         assert message.id in self.platform.replies
         return f"re-{message.id}"
 
+    async def edit(self, message, text):
+        await self.inbox.handle(Edited(replace(message, text=text)))
+
     async def admin(self, text, place=MAIN):
         return await self.inbox.answer(Command(place, "boss", "twss-admin", text, is_admin=True))
 
@@ -81,3 +88,6 @@ class Community:
 
     async def votes(self):
         return await stored_votes(self.store)
+
+    def metric(self, name, **labels):
+        return self.engine.metrics.registry.get_sample_value(name, labels)

@@ -85,7 +85,11 @@ async def test_health_and_metrics(sqlite, unused_tcp_port):
         health = await web.get("/health")
         assert health.status == 200
         parts = {"slack": True, "discord": False, "database": True}
-        assert await health.json() == {"status": "degraded", **parts}
+        assert await health.json() == {
+            "status": "degraded",
+            **parts,
+            "problems": ["discord: Bad token."],
+        }
         figures = await (await web.get("/metrics")).text()
         slack.connected = False
         assert (await web.get("/health")).status == 503
@@ -96,6 +100,7 @@ async def test_health_and_metrics(sqlite, unused_tcp_port):
         'twss_vetoes_total{reason="distress"} 1.0',
         'twss_latency_seconds_count{event="message"} 2.0',
         "twss_queue_depth 0.0",
+        'twss_connected{platform="slack"} 1.0',
     ):
         assert line in figures
 
@@ -103,3 +108,19 @@ async def test_health_and_metrics(sqlite, unused_tcp_port):
 def test_no_token_points_to_setup():
     with pytest.raises(UserError, match="twss-bot setup"):
         connectors(Config(), Secrets())
+
+
+async def test_ctrl_c_drains_where_the_loop_has_no_signal_handlers(sqlite, monkeypatch):
+    def as_on_windows(*_):
+        raise NotImplementedError
+
+    monkeypatch.setattr(asyncio.get_running_loop(), "add_signal_handler", as_on_windows)
+    before = signal.getsignal(signal.SIGINT)
+    serving = serve(sqlite, slack := Running("slack"))
+    slack.gate.clear()
+    saying = asyncio.create_task(slack.say(JOKE))
+    await slack.replying.wait()
+    signal.raise_signal(signal.SIGINT)
+    asyncio.get_running_loop().call_later(0.05, slack.gate.set)
+    await asyncio.gather(serving, saying)
+    assert list(slack.replies) == ["1"] and signal.getsignal(signal.SIGINT) is before

@@ -1,7 +1,9 @@
 import pytest
+from emoji_data_python import emoji_data
 
 from bot.config import FeedbackConfig
-from bot.engine.emoji import VoteEmoji, canonical, is_call_out
+from bot.engine.emoji import VoteEmoji, canonical
+from bot.engine.flags import is_call_out
 from classifiers.errors import UserError
 
 
@@ -14,6 +16,8 @@ from classifiers.errors import UserError
         ("🙄", ["face_with_rolling_eyes"]),
         ("😆", ["laughing"]),
         ("😏", ["smirk"]),
+        ("🤦", ["face_palm", "facepalm", "face_palm::skin-tone-4"]),
+        ("🥰", ["smiling_face_with_3_hearts"]),
         ("123", ["123", "<a:dance:123>"]),
     ],
 )
@@ -39,3 +43,9 @@ def test_talk_that_only_contains_the_words_is_no_call_out(text):
 def test_an_emoji_cannot_vote_both_ways():
     with pytest.raises(UserError, match="both"):
         VoteEmoji(FeedbackConfig(up=["👍"], down=["+1"]))
+
+
+def test_each_of_slack_s_names_matches_the_emoji_that_an_operator_would_paste():
+    pairs = [(name, each.char) for each in emoji_data for name in each.short_names]
+    assert len(pairs) > 1900
+    assert [name for name, pasted in pairs if canonical(name) != canonical(pasted)] == []

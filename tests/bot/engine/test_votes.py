@@ -117,3 +117,36 @@ async def test_the_emoji_are_configurable(sqlite):
             await chat.react(reply, emoji, member)
         assert await chat.votes() == [("a", 1), ("b", 1)]
         assert chat.platform.reactions == [(reply, "👎")]
+
+
+async def test_an_objection_never_turns_into_approval(chat):
+    chat.platform.previous = message = await chat.say()
+    for member in ("ann", "ann", "bob"):
+        assert "against" in await chat.flag(message, member)
+    await chat.say("twss", "bob")
+    assert await chat.votes() == [("ann", -1), ("bob", -1)]
+
+
+async def test_one_s_own_call_out_or_flag_is_no_vote(chat):
+    chat.platform.previous = message = await chat.say(WEAK_JOKE)
+    await chat.say("twss")
+    assert "your own message" in await chat.flag(message, "ann")
+    assert await chat.rows("actions") == []
+
+
+@pytest.mark.parametrize("text", ["", "<:kek:123> 😂", "https://example.com/cat.gif"])
+async def test_a_message_without_words_gets_no_vote(sqlite, classifier, text):
+    async with Community(sqlite, classifier=classifier).enabled() as chat:
+        chat.platform.previous = message = chat.message(text)
+        await chat.say("twss", "bob")
+        await chat.flag(message)
+        assert await chat.rows("actions") == []
+
+
+async def test_a_vote_is_withdrawn_even_after_the_clock_steps_back(any_chat):
+    reply = await any_chat.joke()
+    await any_chat.react(reply, "👍")
+    any_chat.now -= 120
+    await any_chat.restart()
+    await any_chat.react(reply, "👍", added=False)
+    assert await any_chat.votes() == []

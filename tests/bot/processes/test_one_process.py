@@ -75,9 +75,12 @@ async def test_a_database_in_trouble_brings_silence_and_loses_no_vote(bot, troub
         assert "Joke: yes" in (await chat.command(f"/twss test {JOKE}")).text
         assert "did not go through" in (await chat.command("/twss optout")).text
         assert not chat.replies_to(joke)
+        health = await bot.health()
+        assert health["status"] == "down" and "database" in health["problems"][0]
     assert await vote_is_stored(bot, voter)
     assert await chat.reply_to(joke)
     assert not await rows_of(bot.database, "consents")
+    assert (await bot.health())["status"] == "ok"
 
 
 async def test_sigterm_finishes_a_reply_on_the_wire_and_takes_no_new_message(bot):
