@@ -66,6 +66,9 @@ def evaluate(
         from training.papers.sarcasm import evaluate_headlines
 
         models = {Path(name).name: name for name in model or ()}
+        if len(models) < len(model or ()):
+            # Two folders share a name, so the rows are named by their whole paths.
+            models = {name: name for name in model or ()}
         evaluate_headlines(
             folder, out, models, seed=seed, device=settings.device, glove=glove, docs=docs
         )
