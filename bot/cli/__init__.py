@@ -11,6 +11,7 @@ from bot.cli import (
     chat,
     data,
     doctor,
+    erase,
     evaluate,
     export,
     models,
@@ -68,12 +69,16 @@ app.command()(evaluate.evaluate)
 app.command()(backup.backup)
 app.command()(restore.restore)
 app.command()(move.move)
+app.command()(erase.erase)
 
 
 def main() -> None:
     """Run the command line, and show a problem that the user can fix as one line."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe or a file a legacy code page, which has no emoji.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with needs_extra("train", "This command"):
             app()
