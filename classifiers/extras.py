@@ -11,7 +11,7 @@ Extra = Literal["gpu", "train"]
 _GPU = ("torch", "transformers", "onnx")
 MODULES: dict[Extra, tuple[str, ...]] = {
     "gpu": _GPU,
-    "train": (*_GPU, "onnxscript", "sklearn", "stanza", "tqdm"),
+    "train": (*_GPU, "onnxscript", "scipy", "sklearn", "stanza", "tqdm"),
 }
 
 
