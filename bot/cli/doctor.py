@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from bot.cli.findings import diagnose, show
+from bot.cli.findings import show
 from bot.cli.options import ConfigOption
 from bot.platforms.findings import Finding
 from classifiers.errors import UserError
@@ -19,33 +19,47 @@ if TYPE_CHECKING:
 
 
 def doctor(config: ConfigOption = None) -> None:
-    """Check the config, tokens, intents, scopes, database and models."""
+    """Check the config, tokens, permissions, database and models, and show lasting failures."""
+    from bot.cli.doctor_records import Records, read_records
     from bot.config import find_config, load_config, load_secrets
     from bot.platforms.registry import configured_platforms
 
     settings, secrets, path = load_config(config), load_secrets(config), find_config(config)
     source = f"{path} is valid." if path else "There is no config file, so the defaults apply."
+    try:
+        records = read_records(settings)
+    except UserError as error:
+        records = Records([Finding(str(error), "problem")])
     checks: dict[str, Callable[[], list[Finding]]] = {
         "Config": lambda: [Finding(source), *_check_secrets(secrets, config)]
     }
     for platform in configured_platforms(secrets):
-        checks[platform.name.capitalize()] = partial(diagnose, platform.name, settings, secrets)
-    checks["Database"] = lambda: _check_database(settings)
+        enabled = records.enabled.get(platform.name, [])
+        checks[platform.name.capitalize()] = partial(platform.diagnose, settings, secrets, enabled)
+    checks["Database"] = lambda: records.database
+    if records.obstacles:
+        checks["Servers"] = lambda: records.obstacles
     checks["Models"] = lambda: _check_models(settings)
 
-    failed = [title for title, check in checks.items() if not _run(title, check)]
-    if failed:
+    levels = {title: _run(title, check) for title, check in checks.items()}
+    if failed := [title for title in levels if "problem" in levels[title]]:
         typer.echo(f"\nFix the lines marked FIX under {', '.join(failed)}, then run this again.")
         raise typer.Exit(1)
-    typer.echo("\nAll is well. Start the bot with `twss-bot run`.")
+    if any("warning" in found for found in levels.values()):
+        typer.echo("\n`twss-bot run` will start, but see the lines marked with !.")
+    else:
+        typer.echo("\nAll is well. Start the bot with `twss-bot run`.")
 
 
-def _run(title: str, check: Callable[[], list[Finding]]) -> bool:
+def _run(title: str, check: Callable[[], list[Finding]]) -> set[str]:
+    """Show one section, and return the levels of its findings."""
     typer.secho(title, bold=True)
     try:
-        return show(check())
+        findings = check()
     except UserError as error:
-        return show([Finding(str(error), "problem")])
+        findings = [Finding(str(error), "problem")]
+    show(findings)
+    return {finding.level for finding in findings}
 
 
 def _check_secrets(secrets: "Secrets", config_file: Path | None) -> list[Finding]:
@@ -61,20 +75,11 @@ def _check_secrets(secrets: "Secrets", config_file: Path | None) -> list[Finding
     return findings
 
 
-def _check_database(config: "Config") -> list[Finding]:
-    import asyncio
-
-    from bot.store import open_store
-
-    async def check() -> str:
-        async with open_store(config.database_location) as store:
-            await store.check()
-            return store.database.name
-
-    return [Finding(f"{asyncio.run(check())} is whole and writable.")]
-
-
 def _check_models(config: "Config") -> list[Finding]:
     from bot.config import load_classifier
+    from classifiers.bert.device import unused_gpu
 
-    return [Finding(f"Version {load_classifier(config).version} loads and runs.")]
+    findings = [Finding(f"Version {load_classifier(config).version} loads and runs.")]
+    if gpu := unused_gpu(config.device):
+        findings.append(Finding(gpu, "note"))
+    return findings

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.findings import diagnose, show
+from bot.cli.findings import show
 from bot.cli.options import ConfigOption
 from bot.platforms.findings import Finding
 from classifiers.errors import UserError
@@ -70,9 +70,18 @@ def setup(
     if not show([*findings, *_save(tokens, config)]):
         typer.echo("\nFix the lines marked FIX, then check with `twss-bot doctor`.")
         raise typer.Exit(1)
-    invite = "`/invite @twss-bot` and " if platform is Service.SLACK else ""
-    run = f"twss-bot run --config {config}" if config else "twss-bot run"
-    typer.echo(f"\nNow start `{run}`. In a channel, type {invite}`/twss-admin enable`.")
+    option = f' --config "{config}"' if config else ""
+    invite = "`/invite @twss-bot`, then " if platform is Service.SLACK else ""
+    export = "a Slack export" if platform is Service.SLACK else "a DiscordChatExporter file"
+    typer.echo("\nNext:")
+    _number(
+        f"See what it would say before it says anything: `twss-bot replay PATH{option}` reads "
+        f"{export}.",
+        f"Start it: `twss-bot run{option}`.",
+        f"In a channel, type {invite}`/twss-admin enable`. With no export to try, first type "
+        "`/twss-admin mode preview`: the bot stays silent, and `/twss-admin status` shows what it "
+        "would have done.",
+    )
 
 
 def _service(answer: str) -> Service:
@@ -129,19 +138,21 @@ def _guide_slack(config: "Config", app: dict[str, object]) -> list[str]:
 def _number(*steps: str) -> None:
     for number, step in enumerate(steps, 1):
         typer.echo(f"{number}. {step}")
-    typer.echo("\nPaste below. Nothing shows as you type.")
 
 
 def _ask_until_accepted(
     platform: Service, config: "Config", names: list[str]
 ) -> tuple[dict[str, str], list[Finding]]:
     from bot.config import Secrets
+    from bot.platforms.registry import PLATFORMS
 
+    (registration,) = (each for each in PLATFORMS if each.name == platform)
+    typer.echo("\nPaste below. Nothing shows as you type.")
     for _ in range(ATTEMPTS):
         pasted = {name: typer.prompt(LABELS[name], hide_input=True) for name in names}
         tokens = {name: value.strip(" \t'\"") for name, value in pasted.items()}
         try:
-            return tokens, diagnose(platform, config, Secrets(**tokens))
+            return tokens, registration.diagnose(config, Secrets(**tokens))
         except UserError as error:
             show([Finding(str(error).replace("run `twss-bot setup`", "paste it here"), "problem")])
     raise UserError("Nothing was saved. Run `twss-bot setup` again when you have the tokens.")

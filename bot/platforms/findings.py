@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 CLOCK_TOLERANCE_SECONDS = 5
+Level = Literal["ok", "note", "warning", "problem"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,7 +13,7 @@ class Finding:
     """One line of a diagnosis. A problem or a warning also says how to fix it."""
 
     text: str
-    level: Literal["ok", "note", "warning", "problem"] = "ok"
+    level: Level = "ok"
 
 
 def check_clock(service: str, its_time: float | None) -> list[Finding]:

@@ -1,12 +1,14 @@
 """The chat services that `run`, `setup` and `doctor` know. A new one is added here."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
 
 from bot.config import Config, Secrets
-from bot.events import Platform
+from bot.events import Place, Platform
+from bot.platforms.findings import Finding
 from classifiers.errors import UserError
 
 Connector = Callable[[], Platform]
@@ -28,6 +30,14 @@ class Registration:
         """Return a function that builds the platform, anew for each connection."""
         platform = resolve_name(f"bot.platforms.{self.name}:{self.class_name}")
         return partial(platform, config, secrets)
+
+    def diagnose(
+        self, config: Config, secrets: Secrets, enabled: Sequence[Place] = ()
+    ) -> list[Finding]:
+        """Check the tokens and the enabled channels; raise `UserError` if a token is unusable."""
+        check = resolve_name(f"bot.platforms.{self.name}:diagnose")
+        findings: list[Finding] = asyncio.run(check(config, secrets, enabled))
+        return findings
 
 
 PLATFORMS = (Registration("discord", "DiscordPlatform"), Registration("slack", "SlackPlatform"))

@@ -101,8 +101,9 @@ class FakeDiscord(Interactions, FakePlatform):
 
     async def delete_channel(self, channel, *, tell=True):
         """Delete a channel or thread. Its messages get no events of their own."""
-        del self.channels[channel.id]
-        channel.server.channels.remove(channel)
+        for gone in [each for each in channel.server.channels if channel in (each, each.parent)]:
+            del self.channels[gone.id]
+            channel.server.channels.remove(gone)
         if tell:
             event = "THREAD_DELETE" if channel.kind == "thread" else "CHANNEL_DELETE"
             await self._announce(channel, event)

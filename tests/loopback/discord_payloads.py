@@ -46,7 +46,7 @@ def channel(place, bot):
         parent_id=place.parent and place.parent.id,
     )
     if place.kind == "thread":
-        metadata = dict(archived=False, auto_archive_duration=60, archive_timestamp=JOINED)
+        metadata = dict(archived=place.archived, auto_archive_duration=60, archive_timestamp=JOINED)
         counts = dict(message_count=0, member_count=0)
         return common | counts | dict(owner_id=THREAD_OWNER, thread_metadata=metadata)
     denied = dict.fromkeys(place.hidden_from, PERMISSIONS["view"]) | {bot.id: denied_bits(place)}
@@ -55,7 +55,7 @@ def channel(place, bot):
 
 
 def guild(server, bot, owner, permissions):
-    places = [place for place in server.channels if place.kind != "dm"]
+    places = [place for place in server.channels if place.kind != "dm" and not place.archived]
     return dict(
         id=server.id,
         name="A server",

@@ -47,6 +47,8 @@ class Rest:
             ("PUT", "/applications/{application}/commands", "sync", self._sync),
             ("POST", "/applications/{application}/commands", "add_command", self._add_command),
             ("GET", "/applications/{application}/commands", "commands", self._commands),
+            ("GET", "/guilds/{server}", "server", self._server),
+            ("GET", "/guilds/{server}/channels", "channels", self._channels),
             ("GET", "/guilds/{server}/members/{member}", "user", self._member),
             ("GET", "/channels/{channel}", "channel", self._channel_info),
             ("GET", "/channels/{channel}/thread-members/{member}", "members", self._thread_member),
@@ -118,6 +120,19 @@ class Rest:
 
     async def _commands(self, request):
         return respond(self._discord.commands)
+
+    def _guild(self, request):
+        for server in self._discord.servers:
+            if server.installed and server.id == request.match_info["server"]:
+                return self._discord.guild(server)
+        raise refusal(404, 10004, "Unknown Guild")
+
+    async def _server(self, request):
+        live_only = ("channels", "threads", "members")
+        return respond({k: v for k, v in self._guild(request).items() if k not in live_only})
+
+    async def _channels(self, request):
+        return respond(self._guild(request)["channels"])
 
     async def _member(self, request):
         if not (member := self._discord.members.get(request.match_info["member"])):

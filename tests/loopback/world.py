@@ -36,7 +36,9 @@ class Channel:
     # The ids of the members who are not in it, or from whom it is hidden.
     hidden_from: set[str] = field(default_factory=set)
     name: str | None = None
-    private: bool = False  # for a Discord thread
+    # For a Discord thread.
+    private: bool = False
+    archived: bool = False
 
 
 @dataclass(eq=False, slots=True)

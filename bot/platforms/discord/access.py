@@ -13,8 +13,6 @@ PORTAL = "https://discord.com/developers/applications"
 INTENTS = discord.Intents(
     guilds=True, guild_messages=True, guild_reactions=True, message_content=True
 )
-VOICE_CHANNELS = (discord.VoiceChannel, discord.StageChannel)
-"""Reading their text chat also takes the Connect permission."""
 NOTHING = discord.Permissions.none()
 VIEW = discord.Permissions(view_channel=True)
 READ = VIEW | discord.Permissions(read_message_history=True)
@@ -48,6 +46,18 @@ def name_missing(needed: discord.Permissions, granted: discord.Permissions) -> s
     names = [name for name, wanted in needed & ~granted if wanted]
     titles = (name.replace("read_messages", "view_channel").replace("_", " ") for name in names)
     return ", ".join(title.title().replace(" In ", " in ") for title in titles)
+
+
+def why_lacking(
+    channel: discord.abc.GuildChannel, member: discord.Member, needed: discord.Permissions
+) -> str | None:
+    """Name the permissions that a member lacks in a channel, in the bot's own words."""
+    has_voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
+    if has_voice and needed.read_message_history:
+        needed = needed | discord.Permissions(connect=True)
+    if missing := name_missing(needed, channel.permissions_for(member)):
+        return f"I lack {missing} here. Allow that for my role in the channel's permissions."
+    return None
 
 
 def token_of(secrets: Secrets) -> str:

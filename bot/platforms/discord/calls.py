@@ -15,9 +15,10 @@ from bot.platforms.network import NETWORK_ERRORS, Network, retry_after
 
 CALL_SECONDS = 10
 READ_SECONDS = 3
+UNKNOWN_CHANNEL = 10003
 RATE_LIMITED = "Discord is limiting how often I may read messages. That passes by itself."
 _LASTING = {
-    10003: "This channel no longer exists.",
+    UNKNOWN_CHANNEL: "This channel no longer exists.",
     50001: "I can't see this channel. Allow View Channel for my role, or add me to the thread.",
     50013: "I lack a permission here. Check my role in the channel's permissions.",
     160002: "I lack Read Message History here. Allow that for my role.",
@@ -51,11 +52,7 @@ class Caller:
         channel = guild and guild.get_channel(int(place.channel))
         if not guild or not guild.me or not channel:
             return None
-        if isinstance(channel, access.VOICE_CHANNELS) and needed.read_message_history:
-            needed = needed | discord.Permissions(connect=True)
-        if missing := access.name_missing(needed, channel.permissions_for(guild.me)):
-            return f"I lack {missing} here. Allow that for my role in the channel's permissions."
-        return None
+        return access.why_lacking(channel, guild.me, needed)
 
     @contextlib.asynccontextmanager
     async def call(

@@ -8,15 +8,19 @@ from cachetools import LRUCache
 
 from bot import events
 from bot.config import DiscordConfig
+from bot.platforms.deletions import report_deleted
 from bot.platforms.discord import translate
 from bot.platforms.discord.access import INTENTS
+from bot.platforms.discord.calls import UNKNOWN_CHANNEL
 from bot.platforms.discord.commands import Commands
 from bot.platforms.discord.publishing import CommandPublisher
-from bot.platforms.network import Network, ProxyConnector
+from bot.platforms.network import NETWORK_ERRORS, Network, ProxyConnector
 
 log = logging.getLogger(__name__)
 
 NEWLY_INVITED = timedelta(days=1)
+SERVER_WAIT_SECONDS = 2.0
+"""A shard is ready once Discord has described no further server for this long."""
 
 
 class Client(discord.AutoShardedClient):
@@ -29,6 +33,7 @@ class Client(discord.AutoShardedClient):
             max_messages=None,
             member_cache_flags=discord.MemberCacheFlags.none(),
             shard_count=config.shard_count,
+            guild_ready_timeout=SERVER_WAIT_SECONDS,
             connector=ProxyConnector(),
             http_trace=network.trace,
         )
@@ -69,6 +74,26 @@ class Client(discord.AutoShardedClient):
             is_gone = guild is None or guild is earlier.get(guild.id)
             if is_gone and (int(server) >> 22) % (self.shard_count or 1) == shard_id:
                 await self._inbox.handle(events.Removed(server))
+
+    async def on_shard_ready(self, shard_id: int) -> None:
+        """Report channels and threads with stored text that were deleted while we were away."""
+        suspects = [
+            events.ChannelDeleted(place.server, channel)
+            for place in await self._inbox.places_with_text()
+            if (guild := self.get_guild(int(place.server)))
+            if guild.shard_id == shard_id and not guild.unavailable
+            for channel in filter(None, (place.channel, place.thread))
+            if guild.get_channel_or_thread(int(channel)) is None
+        ]
+        await report_deleted(self._inbox, suspects, self._is_deleted)
+
+    async def _is_deleted(self, channel: str) -> bool:
+        """Ask Discord, since the cache leaves out archived threads."""
+        try:
+            await self.fetch_channel(int(channel))
+        except (discord.DiscordException, *NETWORK_ERRORS) as error:
+            return isinstance(error, discord.NotFound) and error.code == UNKNOWN_CHANNEL
+        return False
 
     async def on_shard_resumed(self, shard_id: int) -> None:
         self._live_shards.add(shard_id)

@@ -1,13 +1,14 @@
 """Checks of the token, the intent and the servers, without opening a gateway session."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import discord
 
 from bot.commands import GROUPS
 from bot.config import Config, Secrets
+from bot.events import Place
 from bot.platforms.discord import access
 from bot.platforms.discord.calls import describe
 from bot.platforms.findings import Finding, check_clock
@@ -17,7 +18,7 @@ from classifiers.errors import UserError
 TIMEOUT_SECONDS = 15
 
 
-async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
+async def diagnose(config: Config, secrets: Secrets, enabled: Sequence[Place]) -> list[Finding]:
     """Report what is left to fix; raise `UserError` if the token cannot be confirmed."""
     access.configure_library(config.discord)
     network, token = Network("Discord"), access.token_of(secrets)
@@ -32,6 +33,8 @@ async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
             # The library's own Guild drops the permissions that come with this list.
             servers = await bot.http.get_guilds(limit=200, with_counts=False)
             commands = await _check_commands(bot, app.id)
+            checks = (_check_channels(bot, each, enabled) for each in {p.server for p in enabled})
+            channels = [finding for found in await asyncio.gather(*checks) for finding in found]
     except discord.LoginFailure:
         raise UserError(access.BAD_TOKEN) from None
     except discord.HTTPException as error:
@@ -46,7 +49,7 @@ async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
         findings.append(Finding(access.NO_INTENT, "problem"))
     if app.interactions_endpoint_url:
         findings.append(Finding(access.ENDPOINT_SET, "problem"))
-    findings += commands + check_clock("Discord", network.now())
+    findings += commands + channels + check_clock("Discord", network.now())
     findings += filter(None, map(_check_permissions, servers))
     link = access.invite_link(app.id)
     if not servers:
@@ -62,6 +65,27 @@ async def _check_commands(bot: discord.Client, application: int) -> list[Finding
     if published >= {group.name for group in GROUPS}:
         return [Finding("The slash commands are published.")]
     return [Finding("The slash commands are not published yet. `twss-bot run` does that.", "note")]
+
+
+async def _check_channels(
+    bot: discord.Client, server: str, enabled: Sequence[Place]
+) -> list[Finding]:
+    """Check the bot's permissions in a server's enabled channels."""
+    assert bot.user is not None
+    try:
+        guild = await bot.fetch_guild(int(server), with_counts=False)
+        me, channels = await asyncio.gather(guild.fetch_member(bot.user.id), guild.fetch_channels())
+    except discord.HTTPException as error:
+        return [Finding(f"Server {server} could not be checked ({describe(error)}).", "note")]
+    findings = []
+    for channel in channels:
+        to_post = (
+            access.POST_IN_THREAD if isinstance(channel, discord.ForumChannel) else access.POST
+        )
+        is_enabled = Place(server, str(channel.id)) in enabled
+        if is_enabled and (reason := access.why_lacking(channel, me, access.REACT | to_post)):
+            findings.append(Finding(f"In #{channel.name} of {guild.name!r}: {reason}", "problem"))
+    return findings
 
 
 def _check_permissions(server: Mapping[str, Any]) -> Finding | None:

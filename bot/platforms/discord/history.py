@@ -23,7 +23,7 @@ async def fetch_history(
     def translated(*found: discord.Message | None) -> list[Message]:
         others = (each for each in found if each and each.author != client.user)
         spoken = (to_message(each, place) for each in others if not each.is_system())
-        return [each for each in spoken if each.id != message.id]
+        return [each for each in spoken if each.text and each.id != message.id]
 
     # A thread started from a message is named after that message, whoever started it.
     has_own_title = opener is None or opener.channel.id == channel.id

@@ -167,12 +167,9 @@ class DiscordPlatform:
 
     async def _find_member(self, server: str, member: str) -> discord.Member | None:
         asker = ASKER.get()
-        if isinstance(asker, discord.Member) and (asker.guild.id, asker.id) == (
-            int(server),
-            int(member),
-        ):
-            return asker
         guild = self._client.get_guild(int(server))
+        if isinstance(asker, discord.Member) and asker.guild == guild and asker.id == int(member):
+            return asker
         return await guild.fetch_member(int(member)) if guild else None
 
     async def _plan_sessions(self) -> None:
@@ -180,8 +177,8 @@ class DiscordPlatform:
         client = self._client
         try:
             advised, _, limit = await client.http.get_bot_gateway()
-        except discord.HTTPException as error:
-            log.warning("Discord gave no advice on shards", extra={"cause": describe(error)})
+        except discord.GatewayNotFound:
+            log.warning("Discord gave no advice on shards")
             self._guessed_shards = client.shard_count is None
             client.shard_count = client.shard_count or 1
             return
@@ -204,12 +201,13 @@ class DiscordPlatform:
 async def _may_read(member: discord.Member, place: Place) -> bool:
     guild = member.guild
     channel = guild.get_channel(int(place.channel))
-    if channel is None or not (granted := channel.permissions_for(member)) >= access.READ:
+    if channel is None or access.why_lacking(channel, member, access.READ):
         return False
     if place.thread is None:
-        return granted.connect or not isinstance(channel, access.VOICE_CHANNELS)
+        return True
     thread = guild.get_thread(int(place.thread)) or await guild.fetch_channel(int(place.thread))
-    if isinstance(thread, discord.Thread) and thread.is_private() and not granted.manage_threads:
+    sees_all = channel.permissions_for(member).manage_threads
+    if isinstance(thread, discord.Thread) and thread.is_private() and not sees_all:
         # This raises for someone who is not in the thread.
         await thread.fetch_member(member.id)
     return True

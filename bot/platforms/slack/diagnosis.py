@@ -1,16 +1,19 @@
 """Checks of the tokens and scopes, without taking events from a running bot."""
 
+from collections.abc import Sequence
+
 from bot.config import Config, Secrets
-from bot.events import PlatformError
-from bot.platforms.findings import Finding, check_clock
+from bot.events import Place, PlatformError
+from bot.platforms.findings import Finding, Level, check_clock
 from bot.platforms.network import Network
 from bot.platforms.slack.api import Api, Installation, credentials, open_api
-from bot.platforms.slack.errors import RateLimited
+from bot.platforms.slack.directory import Directory
+from bot.platforms.slack.errors import ARCHIVED, NOT_VISIBLE, RateLimited
 from bot.platforms.slack.manifest import DELETION_EVENTS, DELETION_SCOPE, EVENTS_PATH
 from classifiers.errors import UserError
 
 
-async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
+async def diagnose(config: Config, secrets: Secrets, enabled: Sequence[Place]) -> list[Finding]:
     """Report what is left to fix; raise `UserError` if the tokens cannot be confirmed."""
     slack, network = config.slack, Network("Slack")
     token, transport_secret = credentials(slack, secrets)
@@ -22,11 +25,25 @@ async def diagnose(config: Config, secrets: Secrets) -> list[Finding]:
             else:
                 address = f"http://{slack.host}:{slack.port}{EVENTS_PATH}"
                 note = "Only Slack can test the signing secret. Your HTTPS proxy must forward to"
-                transport = Finding(f"{note} {address}", "warning")
+                transport = Finding(f"{note} {address}", "note")
+            channels = await _check_channels(api, installation, enabled)
     except PlatformError as error:
         raise UserError(str(error)) from None
     owner = Finding(f"The bot token belongs to {installation.team_name}.")
-    return [owner, transport, *_check_app(installation), *check_clock("Slack", network.now())]
+    clock = check_clock("Slack", network.now())
+    return [owner, transport, *_check_app(installation), *channels, *clock]
+
+
+async def _check_channels(
+    api: Api, installation: Installation, enabled: Sequence[Place]
+) -> list[Finding]:
+    directory, findings = Directory(api, installation), []
+    for channel in (place.channel for place in enabled if place.server == installation.team):
+        if reason := await directory.why_cannot_post(channel):
+            # Nobody can run `disable` in a channel that was deleted or archived.
+            level: Level = "warning" if reason in (NOT_VISIBLE, ARCHIVED) else "problem"
+            findings.append(Finding(f"In channel {channel}: {reason}", level))
+    return findings
 
 
 async def _check_app_token(api: Api, app_token: str) -> Finding:

@@ -10,6 +10,7 @@ from cachetools import TTLCache
 from bot.events import MemberKind, PlatformError
 from bot.platforms.slack import errors
 from bot.platforms.slack.api import Api, Installation
+from bot.platforms.slack.manifest import DELETION_SCOPE
 from bot.platforms.slack.translate import SYSTEM_USERS, Payload
 
 KIND_SECONDS = 300
@@ -84,7 +85,9 @@ class Directory:
         except PlatformError as error:
             if not error.lasting:
                 return f"Slack would not tell me about this channel. {error}", None
-            is_private = getattr(error, "code", "") == "missing_scope" and channel[:1] != "D"
+            # An older app may not even look at a private channel. A DM's id starts with D.
+            lacks_scope = DELETION_SCOPE not in self._installation.scopes and channel[:1] != "D"
+            is_private = lacks_scope and getattr(error, "code", "") == "missing_scope"
             return errors.PRIVATE if is_private else errors.NOT_VISIBLE, None
         reasons = {
             errors.SHARED: info.get("is_ext_shared") or info.get("is_pending_ext_shared"),

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -7,7 +8,15 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import app
+from tests.bot.platforms.rig import JOKE as REAL_JOKE
 from tests.bot.stand_ins import JOKE, PLAIN, SARCASM, ScriptedClassifier
+
+ROOT = Path(__file__).parents[3]
+WITH_STAND_IN = (
+    "import bot.cli, bot.engine.queue, tests.bot.stand_ins as stand_ins;"
+    "bot.config.load_classifier = lambda config: stand_ins.ScriptedClassifier();"
+    "bot.cli.main()"
+)
 
 
 @pytest.fixture
@@ -35,17 +44,29 @@ def test_votes_and_settings_outlast_the_run(talk):
     assert "1 sarcasm mark, 0% approval" in said and said.endswith("[bold]Heh\n")
 
 
+def test_earlier_lines_are_the_conversation(classifier, talk, monkeypatch):
+    monkeypatch.setattr("bot.config.load_classifier", lambda config: classifier)
+
+    said = talk(REAL_JOKE, "My dad died this morning", "I'm so sorry for your loss", REAL_JOKE)
+
+    assert said.splitlines() == ["That's what she said"]
+
+
 def test_ctrl_c_leaves_quietly_while_a_line_is_awaited():
-    code = (
-        "import bot.cli, bot.engine.queue, tests.bot.stand_ins as stand_ins;"
-        "bot.config.load_classifier = lambda config: stand_ins.ScriptedClassifier();"
-        "bot.cli.main()"
-    )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    root = Path(__file__).parents[3]
-    command = [sys.executable, "-c", code, "chat", "--config", root / "config.example.toml"]
-    with subprocess.Popen(command, cwd=root, text=True, **pipes) as process:
-        print(JOKE, file=process.stdin, flush=True)
+    command = [
+        sys.executable,
+        "-c",
+        WITH_STAND_IN,
+        "chat",
+        "--config",
+        ROOT / "config.example.toml",
+    ]
+    # Windows gives redirected output this encoding, which cannot hold the 🙃.
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    with subprocess.Popen(command, cwd=ROOT, text=True, env=env, **pipes) as process:
+        print(SARCASM, JOKE, sep="\n", file=process.stdin, flush=True)
+        assert process.stdout.readline().strip()
         assert process.stdout.readline() == "That's what she said\n"
         process.send_signal(signal.SIGINT)
         assert (process.wait(10), process.stderr.read()) == (130, "")

@@ -1,12 +1,16 @@
 import asyncio
 import json
+import re
 import stat
+import time
 
 import pytest
 from typer.testing import CliRunner
 
 from bot.cli import app
-from bot.config import load_secrets, saved_secrets_path
+from bot.config import load_config, load_secrets, saved_secrets_path
+from bot.store import open_store
+from bot.store.records import Change
 from classifiers.errors import UserError
 from tests.loopback import KINDS, config_text, fake
 
@@ -53,6 +57,7 @@ class TestSetup:
         assert result.exit_code == 0, result.output
         link = {"discord": f"client_id={chat.bot.id}", "slack": "manifest_json="}[chat.name]
         assert link in result.output and "twss-bot run" in result.output
+        assert "twss-bot replay" in result.output and "mode preview" in result.output
         assert not [token for token in chat.environment.values() if token in result.output]
         assert saved() == chat.environment
         assert stat.S_IMODE(saved_secrets_path().stat().st_mode) == 0o600
@@ -136,7 +141,9 @@ class TestDoctor:
     async def test_an_outage_is_not_blamed_on_the_token(self, chat, tokens):
         chat.fail("login", 503)
 
-        assert "Cannot reach" in (await cli("doctor")).output
+        output = (await cli("doctor")).output
+
+        assert "refused the request" in output and "twss-bot setup" not in output
 
     @on("slack-socket")
     async def test_it_names_a_missing_scope(self, chat, tokens):
@@ -153,6 +160,89 @@ class TestDoctor:
 
         chat.server.installed = False
         assert "in no server yet" in (await cli("doctor")).output
+
+    async def test_a_token_in_quotes_works(self, chat, monkeypatch):
+        for name, value in chat.environment.items():
+            monkeypatch.setenv(name, f'"{value}"')
+
+        assert "All is well" in (await cli("doctor")).output
+
+    @on("slack-socket")
+    @pytest.mark.parametrize("private", [False, True])
+    async def test_an_older_app_is_told_what_it_lacks(self, chat, tokens, private):
+        assert "channel_deleted" not in (await cli("doctor")).output
+        chat.scopes += ["groups:history"] * private
+        chat.use_released_manifest()
+
+        result = await cli("doctor")
+
+        assert result.exit_code == 0
+        assert "channel_deleted" in result.output and "setup --manifest" in result.output
+        assert ("--private-channels" in result.output) == private
+
+    @on("slack-socket")
+    async def test_a_rate_limit_on_the_app_token_is_named(self, chat, tokens):
+        chat.fail("connect", 429, retry_after=60)
+
+        result = await cli("doctor")
+
+        assert result.exit_code == 0 and "rate limit on apps.connections.open" in result.output
+        assert chat.calls["connect"] == 1
+
+    @on("discord", "slack-socket")
+    async def test_a_wrong_clock_is_named(self, chat, tokens):
+        chat.clock_ahead = -120
+
+        output = (await cli("doctor")).output
+
+        assert re.search(r"clock is 1\d\d seconds ahead", output) and "All is well" not in output
+
+    @on("discord", "slack-socket")
+    async def test_an_enabled_channel_that_it_cannot_hear_is_named(self, chat, tokens):
+        unused = chat.add_channel()
+        async with open_store(load_config().database_location) as store:
+            change = Change(chat.admin.id, chat.channel.id, "enabled", time.time())
+            await store.servers.change(f"{chat.name}:{chat.server.id}", change, {"twss": True})
+        unused.denied = {"view"}
+        assert "All is well" in (await cli("doctor")).output
+
+        if chat.name == "slack":
+            chat.channel.kind = "private"
+        else:
+            chat.channel.denied = {"history"}
+        result = await cli("doctor")
+
+        cause = {"slack": "is private", "discord": "lack Read Message History"}[chat.name]
+        assert result.exit_code == 1 and cause in result.output
+
+    @on("discord")
+    @pytest.mark.parametrize(("hours_ago", "exit_code"), [(1, 1), (48, 0)])
+    async def test_it_shows_what_the_running_bot_met(self, chat, tokens, hours_ago, exit_code):
+        async with open_store(load_config().database_location) as store:
+            at = time.time() - hours_ago * 3600
+            await store.problems.report("discord:1", "2", "history", "I cannot read here.", at)
+
+        result = await cli("doctor")
+
+        assert "discord:1, channel 2: I cannot read here." in result.output
+        assert result.exit_code == exit_code and "All is well" not in result.output
+
+    @on("discord")
+    async def test_commands_sent_to_another_address_are_a_problem(self, chat, tokens):
+        chat.endpoint_url = "https://bot.invalid"
+
+        result = await cli("doctor")
+
+        assert result.exit_code == 1 and "Interactions Endpoint URL" in result.output
+
+    @on("discord")
+    async def test_an_unused_gpu_is_mentioned_and_fails_nothing(self, chat, tokens, monkeypatch):
+        monkeypatch.setenv("TWSS_BOT_DEVICE", "cpu")
+        monkeypatch.setattr("classifiers.bert.device.gpu_present", lambda: True)
+
+        result = await cli("doctor")
+
+        assert result.exit_code == 0 and "has a GPU, unused" in result.output
 
     async def test_it_finds_no_tokens_an_open_env_file_and_a_broken_database(self, tmp_path):
         (tmp_path / "broken.db").write_text("This is not a database. " * 50)

@@ -47,8 +47,9 @@ async def running(chat, platform, inbox):
 class Recorder:
     """An inbox that only keeps what it is given."""
 
-    def __init__(self, servers=()):
+    def __init__(self, servers=(), places=()):
         self.events, self.requests, self.servers = [], [], list(servers)
+        self.places = list(places)
 
     async def handle(self, event):
         self.events.append(event)
@@ -59,6 +60,9 @@ class Recorder:
 
     async def known_servers(self, account=None):
         return self.servers
+
+    async def places_with_text(self):
+        return self.places
 
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]

@@ -55,6 +55,50 @@ async def test_it_keeps_the_last_logins_of_the_day_unspent(chat, caplog):
     assert not chat.gateway.identifies
 
 
+@pytest.mark.parametrize(("status", "code"), [(400, 50035), (403, 20012), (503, 0)])
+async def test_refused_commands_are_logged_and_tried_again_while_it_serves(
+    chat, caplog, monkeypatch, status, code
+):
+    monkeypatch.setattr("bot.platforms.discord.publishing.RETRY_SECONDS", 0)
+    chat.fail("sync", status, code=code)
+    second_try = chat.hold("sync")
+
+    async with wired(chat) as wire:
+        await wire.hear("Good morning")
+        (problem,) = wire.platform.problems
+        second_try.set()
+        await eventually(lambda: not wire.platform.problems)
+
+    assert f"HTTP {status}, code {code}" in problem and chat.commands
+    assert problem in [getattr(record, "cause", None) for record in caplog.records]
+
+
+async def test_an_app_with_an_entry_point_still_gets_its_commands(chat, caplog):
+    chat.has_entry_point = True
+
+    async with wired(chat) as wire:
+        assert (await chat.command("/twss why")).private and not wire.platform.problems
+
+    assert "HTTP 400, code 50240" in [getattr(record, "cause", None) for record in caplog.records]
+
+
+async def test_a_sync_that_hangs_holds_up_nothing(chat, monkeypatch):
+    monkeypatch.setattr("bot.platforms.discord.publishing.WAIT_SECONDS", 0.01)
+    chat.fail("sync", 429, retry_after=3600)
+
+    async with wired(chat) as wire:
+        await wire.hear("Good morning")
+
+        assert "slash commands" in wire.platform.problems[0]
+
+
+async def test_it_connects_without_advice_on_shards(chat):
+    chat.fail("gateway", 403)
+
+    async with wired(chat) as wire:
+        assert (await wire.hear("Good morning"))[1].text == "Good morning"
+
+
 async def test_a_reconnect_resumes_without_identifying_or_syncing_again(wire, chat):
     await chat.gateway.ask_to_reconnect()
     await wire.hear("Anyone there?")
@@ -183,6 +227,7 @@ async def test_a_bad_gateway_is_retried_under_the_same_nonce(wire, chat):
     assert [reply.payload["nonce"] for reply in chat.replies_to(said)] == [said.id]
 
 
+# This pins the one private member of discord.py that we use, `_global_over`.
 async def test_giving_up_during_a_global_rate_limit_does_not_block_later_calls(
     wire, chat, monkeypatch, caplog
 ):

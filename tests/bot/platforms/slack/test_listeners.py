@@ -6,8 +6,9 @@ import pytest
 from bot import events
 from bot.platforms.slack import errors, listeners
 from classifiers.errors import UserError
-from tests.bot.platforms.rig import Recorder, adapter_for, wired
+from tests.bot.platforms.rig import JOKE, Bot, Recorder, adapter_for, eventually, wired
 from tests.loopback import fake
+from tests.loopback.world import Member
 
 
 async def test_only_a_persons_words_in_our_own_channels_are_sent_in(wire, chat):
@@ -17,6 +18,8 @@ async def test_only_a_persons_words_in_our_own_channels_are_sent_in(wire, chat):
     await chat.say("A topic", subtype="channel_topic")
     await chat.say("A webhook", subtype="bot_message")
     await chat.say("An automatic response", user="USLACKBOT")
+    await chat.say("A system notice", user="USLACK")
+    await chat.say("A workflow", bot_profile={"name": "A workflow"})
     await chat.publish(chat.channel, chat.compose("Elsewhere").payload, authorizations=[{}])
     await chat.say("A caption", subtype="file_share")
     await chat.say("A broadcast", subtype="thread_broadcast")
@@ -93,6 +96,7 @@ async def test_only_our_own_joining_is_sent_in(wire, chat):
         ({}, False),
         ({"is_owner": True}, True),
         ({"is_admin": True, "team_id": "TELSEWHERE"}, False),
+        ({"is_admin": True, "deleted": True}, False),
     ],
 )
 async def test_admins_are_those_of_our_workspace(wire, chat, profile, is_admin):
@@ -101,6 +105,79 @@ async def test_admins_are_those_of_our_workspace(wire, chat, profile, is_admin):
     await chat.command("/twss-admin status")
 
     assert wire.inbox.requests[-1].is_admin is is_admin
+
+
+@pytest.mark.parametrize("team_id", [None, "TSIBLING"])
+@pytest.mark.parametrize("role", [{"is_owner": True}, {"enterprise_user": {"is_admin": True}}, {}])
+@pytest.mark.parametrize("kind", ["slack-socket"])
+async def test_on_enterprise_grid_admins_are_found_by_membership(wire, chat, team_id, role):
+    stranger = chat.add_member()
+    for member, teams in (chat.member, ["TSIBLING", chat.server.id]), (stranger, ["TSIBLING"]):
+        grid = role.get("enterprise_user", {}) | {"teams": teams}
+        chat.profiles[member.id] = role | {"team_id": team_id, "enterprise_user": grid}
+        await chat.command("/twss-admin status", member)
+
+    assert [request.is_admin for request in wire.inbox.requests] == [bool(role), False]
+
+
+async def test_a_sibling_workspaces_member_can_opt_out(chat, classifier, tmp_path):
+    chat.enterprise = "EOURS"
+    async with Bot(chat, classifier, tmp_path, defaults={"enabled": "jokes"}) as bot:
+        foreign = await chat.command("/twss why", team_id="TOTHER", enterprise_id="EOTHER")
+        await chat.command("/twss optout", team_id="TSIBLING")
+
+        assert foreign.text == listeners.OTHER_WORKSPACE
+        assert not await bot.replies(JOKE, team="TSIBLING")
+        assert await bot.replies(JOKE, chat.admin, team="TSIBLING")
+
+
+async def test_a_member_cannot_spam_slack_through_us_and_a_demotion_holds_at_once(wire, chat):
+    said = await chat.say("Good morning")
+    for _ in range(5):
+        await chat.command("/twss-admin status")
+        await chat.flag(said)
+    assert (chat.calls["user"], chat.calls["channel"]) == (1, 1)
+
+    await chat.command("/twss-admin status", chat.admin)
+    chat.admin.admin = False
+    await chat.command("/twss-admin status", chat.admin)
+
+    assert [request.is_admin for request in wire.inbox.requests[-2:]] == [True, False]
+    assert chat.calls["user"] == 3
+
+
+async def test_a_command_keeps_the_ids_of_the_members_it_names(wire, chat):
+    await chat.command("/twss-admin", chat.admin, text="exclude <@U1|sam> <@W2> <#C1|general>")
+
+    (command,) = wire.inbox.requests
+    assert command.text == "exclude @sam @W2 #general"
+    assert command.mentions == {"@sam": "U1", "@W2": "W2"}
+
+
+async def test_other_bots_and_slack_itself_have_no_vote(bot, chat):
+    (reply,) = await bot.replies(JOKE)
+    for voter in (chat.add_member(bot=True), Member("USLACK"), Member("USLACKBOT"), chat.admin):
+        await chat.react(reply, "👍", voter)
+
+    assert await bot.votes() == [(chat.admin.id, 1)]
+
+
+async def test_slacks_own_emoji_names_match_the_configured_emoji(chat, classifier, tmp_path):
+    settings = {"defaults": {"enabled": "jokes"}, "feedback": {"up": ["🥰"], "down": ["🤦"]}}
+    async with Bot(chat, classifier, tmp_path, **settings) as bot:
+        (reply,) = await bot.replies(JOKE)
+        await chat.react(reply, "🥰", chat.admin)
+        await chat.react(reply, "🤦", chat.member)
+
+        assert await bot.votes() == [(chat.admin.id, 1), (chat.member.id, -1)]
+
+
+async def test_an_app_from_the_released_manifest_keeps_working(chat, classifier, tmp_path):
+    chat.use_released_manifest()
+
+    async with Bot(chat, classifier, tmp_path, defaults={"enabled": "jokes"}) as bot:
+        assert await bot.replies(JOKE)
+        assert not chat.refusals
 
 
 async def test_a_failed_look_up_denies(wire, chat):
@@ -140,6 +217,32 @@ async def test_either_notice_of_removal_erases_and_stops(wire, chat, name):
     with pytest.raises(UserError, match="uninstalled"):
         await asyncio.wait_for(wire.task, 10)
     assert wire.inbox.events == [events.Removed(chat.server.id)]
+
+
+async def test_a_notice_that_comes_after_the_token_was_refused_still_erases(
+    wire, chat, monkeypatch
+):
+    monkeypatch.setattr("bot.platforms.slack.platform.UNINSTALL_NOTICE_SECONDS", 30)
+    _, heard = await wire.hear("Good morning")
+    await chat.revoke_token()
+    with pytest.raises(events.PlatformError):
+        await wire.platform.reply(heard, "Hello")
+    await eventually(lambda: wire.platform.problems)
+    assert not wire.platform.connected
+
+    await chat.remove_bot()
+
+    with pytest.raises(UserError, match="uninstalled"):
+        await asyncio.wait_for(wire.task, 10)
+    assert events.Removed(chat.server.id) in wire.inbox.events
+
+
+async def test_a_notice_counts_when_our_clock_is_fast(chat):
+    chat.clock_ahead = -3600
+    async with wired(chat) as wire:
+        await chat.remove_bot()
+
+        assert await eventually(lambda: wire.inbox.of(events.Removed))
 
 
 async def test_a_members_token_or_an_earlier_installation_is_no_removal(wire, chat):

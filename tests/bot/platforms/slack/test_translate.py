@@ -29,6 +29,7 @@ def test_a_commands_text_is_decoded_exactly_once(typed):
     ("sent", "typed"),
     [
         ("ask <@U1|sam> in <#C1|general>", "ask @sam in #general"),
+        ("<https://gifs.invalid/a.gif?b&amp;c|gifs.invalid/a…>", "https://gifs.invalid/a.gif?b&c"),
         ("<!here> <!subteam^S1|@team>", "@here @team"),
         (
             "<https://example.com> <http://example.com|example.com>",

@@ -8,7 +8,7 @@ import pytest
 from bot import events
 from bot.platforms.slack import transports
 from classifiers.errors import UserError
-from tests.bot.platforms.rig import Recorder, adapter_for, wired
+from tests.bot.platforms.rig import Recorder, adapter_for, eventually, wired
 from tests.loopback.slack_delivery import signed
 
 
@@ -17,6 +17,22 @@ class TestSocketMode:
     async def test_a_bad_app_token_fails_at_once(self, chat):
         with pytest.raises(UserError, match=r"SLACK_APP_TOKEN was refused.*connections:write"):
             await adapter_for(chat, {"slack_app_token": "xapp-another"}).run(Recorder())
+
+    async def test_a_start_asks_for_one_socket(self, wire, chat):
+        assert chat.calls["connect"] == 1
+
+    async def test_a_rate_limit_at_the_start_is_named_and_waited_out(self, chat):
+        chat.fail("connect", 429, retry_after=1)
+        platform = adapter_for(chat)
+        task = asyncio.create_task(platform.run(Recorder()))
+
+        (problem,) = await eventually(lambda: platform.problems)
+        await eventually(lambda: platform.connected)
+
+        assert "rate limit on apps.connections.open" in problem
+        assert (chat.calls["connect"], platform.problems) == (2, [])
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
 
     def test_swapped_tokens_are_noticed(self, chat):
         swapped = {"slack_bot_token": chat.app_token, "slack_app_token": chat.token}
