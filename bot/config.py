@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from classifiers.core import Classifier
 
 APP = "twss-bot"
+MAX_FILE_CHARS = 100_000
+
+# tomllib takes memory in the square of a dotted key's length.
+_DEEP_KEY = re.compile(r"""^[ \t\[]*+(?:[\w"' \t-]++\.){100}""", re.MULTILINE)
 
 
 def _typed(parse: Callable[[str], object]) -> BeforeValidator:
@@ -239,15 +243,11 @@ def load_config(given: Path | None = None) -> Config:
     """Read and check the configuration, which needs no file."""
     path = find_config(given)
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
-        # These would be taken as instructions to pydantic-settings.
+        table = _read_toml(path) if path else {}
+        # pydantic-settings would take these as its own arguments.
         if private := [key for key in table if key.startswith("_")]:
             raise UserError(f"{path}: unknown key {private[0]}. See config.example.toml.")
         return Config(**(_anchored(table, path.parent) if path else table))
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise UserError(f"{path} is not UTF-8 TOML: {error}. See config.example.toml.") from None
     except RecursionError:
         source = path or "A TWSS_BOT_ variable"
         raise UserError(f"{source} is nested too deeply. See config.example.toml.") from None
@@ -255,6 +255,9 @@ def load_config(given: Path | None = None) -> Config:
         raise UserError(f"Bad TWSS_BOT_ variable: {error}. Write lists as JSON.") from None
     except ValidationError as error:
         raise UserError(_describe(error, path)) from None
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+        raise UserError(f"{path} holds a path that cannot be used: {cause}.") from None
 
 
 def load_classifier(config: Config) -> "Classifier":
@@ -264,6 +267,21 @@ def load_classifier(config: Config) -> "Classifier":
     return Classifier.load(
         device=config.device, twss_model=config.twss.model, sarcasm_model=config.sarcasm.model
     )
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_CHARS + 1)
+        if len(text) > MAX_FILE_CHARS:
+            raise UserError(f"{path} is over {MAX_FILE_CHARS:,} characters long. Check --config.")
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
+    except ValueError as error:
+        raise UserError(f"{path} is not UTF-8 TOML: {error}. See config.example.toml.") from None
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

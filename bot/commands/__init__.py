@@ -1,6 +1,18 @@
-"""The slash commands, each declared once."""
+"""The slash commands, each declared once. Discord allows 25 subcommands in a group."""
 
-from bot.commands import adjust, consent, explain, overview, switches, tune
+from bot.commands import (
+    adjust,
+    consent,
+    exclusions,
+    explain,
+    hush,
+    learning,
+    replies,
+    stats,
+    status,
+    switches,
+    tune,
+)
 from bot.commands.context import Context
 from bot.commands.declaration import Group, subcommand
 from bot.commands.parser import listing
@@ -14,9 +26,10 @@ async def _help(context: Context) -> str:
     lines = [
         'I say "That\'s what she said", rarely, and can mark sarcasm with 🙃.',
         listing(MEMBERS),
-        "Vote on my replies with 👍 or 👎, and join a 🙃 that you agree with. "
+        "Vote on my replies with 👍 or 👎; I take one back when 👎 lead by three. "
         "If I answered your message, ❌ on my reply removes it. "
-        f'To disagree with a 🙃 or report a joke I missed, use the message action "{FLAG_ACTION}".',
+        "If you agree with a 🙃, add yours. "
+        f'To disagree, or to report a joke I missed, choose "{FLAG_ACTION}" on the message.',
     ]
     if context.command.is_admin:
         lines.append("For the settings, start with `/twss-admin status`.")
@@ -25,12 +38,14 @@ async def _help(context: Context) -> str:
 
 MEMBERS = Group(
     "twss",
-    "Try the bot, ask why, or opt out",
+    "Try the bot, ask why, hush it or opt out",
     admin_only=False,
     subcommands=(
         explain.test,
         explain.why,
-        overview.stats,
+        stats.stats,
+        stats.best,
+        hush.hush,
         consent.optout,
         consent.optin,
         consent.forget,
@@ -45,18 +60,24 @@ ADMINS = Group(
     subcommands=(
         switches.enable,
         switches.disable,
+        status.status,
+        adjust.mode,
         adjust.threshold,
         adjust.cooldown,
         adjust.cap,
-        adjust.mode,
         adjust.audience,
-        adjust.reply,
-        switches.learning,
-        tune.tune,
+        replies.reply,
+        replies.wordings,
+        exclusions.exclude,
+        exclusions.unexclude,
+        exclusions.exclusions,
         switches.pause,
         switches.resume,
-        overview.status,
-        overview.log,
+        hush.manage,
+        learning.learning,
+        tune.tune,
+        learning.autotune,
+        status.log,
         adjust.reset,
     ),
 )

@@ -2,43 +2,38 @@
 
 from dataclasses import fields
 
-from bot.commands import wording
-from bot.commands.context import DETECTOR, SCOPE, Context
+from bot.commands import exclusions, wording
+from bot.commands.context import DETECTOR, RESETTABLE, SCOPE, Context
 from bot.commands.declaration import Option, subcommand
 from bot.settings import values
 from bot.settings.scopes import Settings
 from bot.settings.values import Audience, Mode, Threshold
 from classifiers.verdict import Detector
 
-_MODES = {
+MODES = {
     Mode.REPLY: "I reply to jokes",
     Mode.REACT: "I mark jokes with 😏 and post no reply",
     Mode.PREVIEW: "I post nothing, and `/twss-admin status` shows what I would have done",
 }
-_AUDIENCES = {
-    Audience.EVERYONE: "I act on anyone who has not opted out",
-    Audience.OPTED_IN: "I only act on members who have run `/twss optin`",
+AUDIENCES = {
+    Audience.EVERYONE: "I may answer anyone who has not opted out",
+    Audience.OPTED_IN: "I only answer members who have run `/twss optin`",
 }
-_RESETTABLE = {
-    "enable": ["twss", "sarcasm"],
-    "threshold": ["twss_threshold", "sarcasm_threshold"],
-    **{key: [key] for key in ("cooldown", "cap", "mode", "audience", "reply")},
-}
+THRESHOLD_LABELS = {Detector.TWSS: "joke threshold", Detector.SARCASM: "sarcasm threshold"}
 
 
 async def _set(context: Context, scope: str, key: str, value: object, shown: str, says: str) -> str:
-    """Store one setting, and answer with where it applies and what it `says`."""
-    label = {"twss_threshold": "joke threshold"}.get(key, key.replace("_", " "))
-    where = await context.change(scope, f"{label} {shown}", {key: value})
-    return f"The {label} {where} is now {says}.{context.exceptions(scope, key)}"
+    """Store one setting, log it as `shown`, and answer with where it applies and what it `says`."""
+    where = await context.change(scope, f"{key} {shown}", {key: value})
+    return f"The {key} {where} is now {says}.{context.exceptions(scope, key)}"
 
 
 @subcommand(
     "threshold",
-    "Set how sure the bot must be",
+    "Make the bot act more or less often",
     Option(
         "value",
-        "rare, normal, eager, or a figure like 0.99, 99% or 100:1",
+        "rare, normal, eager, or how sure it must be, like 99%",
         required=True,
         suggestions=(*values.PRESETS, "100:1", "99%", "0.995"),
         parse=values.parse_threshold,
@@ -50,15 +45,27 @@ async def threshold(
     context: Context, value: Threshold, detector: Detector = Detector.TWSS, scope: str = "channel"
 ) -> str:
     """Set a threshold, and say how many actions to expect of it."""
+    key, scope_id = f"{detector}_threshold", context.scope_id(scope)
+    before = context.scorer.cutoff(context.settings_in(scope_id), detector)
     shown = value if isinstance(value, str) else wording.percent(value)
-    says = wording.threshold(context.scorer.classifier, detector, value)
-    says += ", before the cooldown and the cap"
-    return await _set(context, scope, f"{detector}_threshold", value, shown, says)
+    where = await context.change(scope, f"{THRESHOLD_LABELS[detector]} {shown}", {key: value})
+    settings = context.settings_in(scope_id)
+    after = context.scorer.cutoff(settings, detector)
+    verb = "joke" if detector is Detector.TWSS else "mark sarcasm"
+    often = "as often as before" if after == before else "less often"
+    answer = (
+        f"I will {verb} {'more often' if after < before else often} {where}: "
+        f"{wording.threshold(context.scorer.classifier, detector, value)}. "
+        "The cooldown and the daily cap can make it fewer."
+    )
+    if settings.autotune and scope == "everywhere":
+        answer += "\nVotes may move it again, until you run `/twss-admin autotune off`."
+    return answer + context.exceptions(scope, key)
 
 
 @subcommand(
     "cooldown",
-    "Set the rest after each action, per channel and per member",
+    "Set how long the bot waits between jokes",
     Option(
         "seconds",
         "Seconds, or a time like 5m; 0 for none",
@@ -71,15 +78,22 @@ async def threshold(
 async def cooldown(context: Context, seconds: int, scope: str = "channel") -> str:
     """Set the cooldown."""
     shown = wording.duration(seconds)
-    return await _set(context, scope, "cooldown", seconds, shown, shown)
+    return await _set(context, scope, "cooldown", seconds, shown, describe_cooldown(seconds))
+
+
+def describe_cooldown(seconds: int) -> str:
+    """Say what a cooldown does."""
+    if not seconds:
+        return "none, so I can joke twice in a row"
+    return f"{wording.duration(seconds)} between jokes in one channel, or at one member"
 
 
 @subcommand(
     "cap",
-    "Set the most actions a day, for each detector (whole server)",
+    "Set the most jokes a day on the server",
     Option(
         "number",
-        "Actions in any 24 hours, or off",
+        "The most jokes in 24 hours, and as many sarcasm marks; or off",
         required=True,
         suggestions=("5", "20", "50", "off"),
         parse=values.parse_cap,
@@ -87,26 +101,31 @@ async def cooldown(context: Context, seconds: int, scope: str = "channel") -> st
 )
 async def cap(context: Context, number: int | None) -> str:
     """Set the daily cap."""
-    shown = wording.cap(number)
-    return await _set(context, "everywhere", "cap", number, shown, shown)
+    await context.change("everywhere", f"cap {number or 'off'}", {"cap": number})
+    return f"The cap is now {wording.cap(number)}."
 
 
 @subcommand(
     "mode",
-    "Reply to jokes, react to them, or only preview",
+    "Reply, only react with 😏, or preview in silence",
     Option(
         "mode", "What to do with a joke", True, choices=tuple(m.value for m in Mode), parse=Mode
     ),
     SCOPE,
 )
 async def mode(context: Context, mode: Mode, scope: str = "channel") -> str:
-    """Set the mode."""
-    return await _set(context, scope, "mode", mode, mode, f"{mode}: {_MODES[mode]}")
+    """Set the mode, and say so if nothing is on for it to apply to."""
+    answer = await _set(context, scope, "mode", mode, mode, f"{mode}: {MODES[mode]}")
+    if context.settings.detectors:
+        return answer
+    result = "there is nothing to preview" if mode is Mode.PREVIEW else "I do nothing"
+    enable = "/twss-admin enable" + ("" if scope == "channel" else f" {scope}")
+    return f"{answer}\nJokes and sarcasm marks are off here, so {result} until you run `{enable}`."
 
 
 @subcommand(
     "audience",
-    "Act on everyone, or only on members who opted in",
+    "Answer everyone, or only members who opted in",
     Option(
         "audience", "Whose messages", True, choices=tuple(a.value for a in Audience), parse=Audience
     ),
@@ -114,43 +133,34 @@ async def mode(context: Context, mode: Mode, scope: str = "channel") -> str:
 )
 async def audience(context: Context, audience: Audience, scope: str = "channel") -> str:
     """Set the audience."""
-    says = f"{audience}: {_AUDIENCES[audience]}"
+    says = f"{audience}: {AUDIENCES[audience]}"
     return await _set(context, scope, "audience", audience, audience, says)
 
 
 @subcommand(
-    "reply",
-    "Set the joke's wording",
-    Option("text", "What to say", required=True, parse=values.parse_reply, prose=True),
-    SCOPE,
-)
-async def reply(context: Context, text: str, scope: str = "channel") -> str:
-    """Set the wording."""
-    says = f'"{context.platform.escape(text)}"'
-    return await _set(context, scope, "reply", text, f'"{text}"', says)
-
-
-@subcommand(
     "reset",
-    "Drop this channel's settings, or every setting on the server",
-    Option("setting", "Only this one (default: all)", choices=tuple(_RESETTABLE)),
+    "Go back to the default settings",
+    Option("setting", "Only this one (default: all)", choices=tuple(RESETTABLE)),
     SCOPE,
 )
 async def reset(context: Context, setting: str | None = None, scope: str = "channel") -> str:
-    """Fall back to inherited settings. Opt-outs and votes are not settings, and stay."""
+    """Fall back to inherited settings. Opt-outs, exclusions and votes stay."""
     if setting == "cap":
         scope = "everywhere"
     everywhere = scope == "everywhere"
-    keys = (
-        _RESETTABLE[setting] if setting else [key for each in _RESETTABLE.values() for key in each]
-    )
+    if setting:
+        keys = RESETTABLE[setting]
+    elif everywhere:
+        keys = [each.name for each in fields(Settings) if each.name not in exclusions.KEYS.values()]
+    else:
+        keys = [key for each in RESETTABLE.values() for key in each]
     was_learning = context.settings.learning
-    if everywhere and not setting:
-        keys = [field.name for field in fields(Settings)]
     description = f"reset {setting or 'all settings'}"
     where = await context.change(scope, description, {}, clear=keys, in_every_scope=everywhere)
-    enabled = " and ".join(wording.NAME[each] for each in context.settings.detectors) or "nothing"
-    answer = f"I {description} {where}. Enabled here now: {enabled}."
+    enabled = wording.actions(context.settings.detectors).capitalize()
+    answer = f"I {description} {where}. {f'{enabled} are on' if enabled else 'I am off'} here."
     if was_learning and not context.settings.learning:
         answer += " Learning is off, and the stored text is erased."
+    if everywhere and not setting:
+        answer += " Members' opt-outs and your exclusions stay."
     return answer

@@ -1,9 +1,9 @@
-"""A typed line, or a platform's native options, into a subcommand's arguments."""
+"""Turning typed options, or a platform's native ones, into a subcommand's arguments."""
 
-import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from bot.commands.declaration import Group, Option, Subcommand
+from bot.commands.guesses import echo, guess, unknown
 
 _SYNONYMS = {
     "joke": "jokes",
@@ -12,41 +12,32 @@ _SYNONYMS = {
     "server": "everywhere",
     "opt-in": "opted-in",
     "optin": "opted-in",
-    "opt-out": "optout",
+    "optedin": "opted-in",
+    "off": "end",
+    "stop": "end",
+    "disallow": "forbid",
+    "delete": "remove",
 }
-_LONGEST_ECHO = 40
 
 
 class Mistake(Exception):
     """A command that cannot be carried out as typed. The message is plain text."""
 
 
-def find_subcommand(group: Group, word: str) -> Subcommand:
-    """Look a subcommand up by name, in any letter case."""
-    by_name = {each.name: each for each in group.subcommands}
-    if found := by_name.get(word.lower().replace("-", "")):
-        return found
-    raise Mistake(_unknown(word, by_name))
-
-
 def split_options(subcommand: Subcommand, text: str) -> dict[str, str]:
-    """Share a line out among the options: choices by their words, in any order, then the rest."""
+    """Assign a line's words to options: choices in any order, and the rest to the free option."""
     free = next((option for option in subcommand.options if not option.choices), None)
     if free and free.prose:
         return _split_prose(subcommand, free, text.strip())
     values: dict[str, str] = {}
-    rest = []
-    for word in text.split():
-        option = next((each for each in subcommand.options if _choice(each, word)), None)
-        if option is None:
-            rest.append(word)
-        elif option.name in values:
-            raise Mistake(f"Give only one {option.name}.")
-        else:
-            values[option.name] = word
-    if rest and free is None:
-        raise Mistake(_unknown(rest[0], (c for each in subcommand.options for c in each.choices)))
-    return values | ({free.name: " ".join(rest)} if rest and free else {})
+    rest = [word for word in text.split() if not _take_choice(subcommand, word, values)]
+    # Joining the leftover words reads "opted in" and "every where".
+    if not rest or _take_choice(subcommand, "".join(rest), values):
+        return values
+    if free is None:
+        choices = [choice for option in subcommand.options for choice in option.choices]
+        raise Mistake(unknown(rest[0], guess(rest[0], choices)))
+    return values | {free.name: " ".join(rest)}
 
 
 def parse_options(subcommand: Subcommand, values: Mapping[str, str]) -> dict[str, object]:
@@ -60,11 +51,11 @@ def parse_options(subcommand: Subcommand, values: Mapping[str, str]) -> dict[str
             continue
         choice = _choice(option, value)
         if option.choices and not choice:
-            raise Mistake(_unknown(value, option.choices))
+            raise Mistake(unknown(value, guess(value, option.choices)))
         try:
             arguments[option.name] = option.parse(choice or value)
         except ValueError as error:
-            raise Mistake(f'"{_short(value)}" will not do: {error}.') from None
+            raise Mistake(f"I cannot use {echo(value)}: {error}.") from None
     return arguments
 
 
@@ -86,26 +77,34 @@ def listing(group: Group) -> str:
     return "\n".join(lines)
 
 
+def _take_choice(subcommand: Subcommand, word: str, values: dict[str, str]) -> bool:
+    """Store a word under the option that has it as a choice, and say whether one does."""
+    option = next((each for each in subcommand.options if _choice(each, word)), None)
+    if option is None:
+        return False
+    if option.name in values:
+        raise Mistake(f"Give only one {option.name}.")
+    values[option.name] = word
+    return True
+
+
 def _split_prose(subcommand: Subcommand, free: Option, text: str) -> dict[str, str]:
-    """Take free text whole, but for an `everywhere` at either end; quotes protect even that."""
-    words = text.split()
-    if len(words) > 1 and any(option.name == "scope" for option in subcommand.options):
-        for edge in (0, -1):
-            if words[edge].lower() == "everywhere":
-                del words[edge]
-                return {free.name: " ".join(words), "scope": "everywhere"}
-    return {free.name: text}
+    """Take free text whole, except a choice that is declared before it and an `everywhere`.
+
+    The scope may be the first or last word. In quotation marks it is part of the text.
+    """
+    if len(subcommand.options) == 1:
+        return {free.name: text}
+    values, words, first = {}, text.split(), subcommand.options[0]
+    for edge in (0, -1):
+        if len(words) > free.required and words[edge].lower() == "everywhere":
+            values["scope"] = words.pop(edge)
+            break
+    if words and first.choices:
+        values[first.name] = words.pop(0)
+    return values | {free.name: " ".join(words)}
 
 
 def _choice(option: Option, word: str) -> str | None:
     word = word.lower().replace("_", "-")
     return next((each for each in (word, _SYNONYMS.get(word)) if each in option.choices), None)
-
-
-def _unknown(word: str, known: Iterable[str]) -> str:
-    guesses = difflib.get_close_matches(_short(word).lower(), list(known), n=1)
-    return f'I do not know "{_short(word)}".' + "".join(f" Did you mean {g}?" for g in guesses)
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_ECHO else f"{text[:_LONGEST_ECHO]}…"

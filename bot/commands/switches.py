@@ -1,11 +1,10 @@
-"""Turning the bot, and its learning, on and off."""
+"""Turning the bot on and off."""
 
-from bot import policy
-from bot.commands import wording
+from bot.commands import obstacles, wording
 from bot.commands.context import SCOPE, Context
 from bot.commands.declaration import Option, subcommand
 from bot.settings import values
-from bot.settings.scopes import FOREVER, Settings
+from bot.settings.scopes import FOREVER
 from bot.settings.values import Audience, Mode
 from classifiers.verdict import Detector
 
@@ -15,55 +14,57 @@ TRIALS = {
 }
 
 _DETECTORS = {"jokes": [Detector.TWSS], "sarcasm": [Detector.SARCASM], "both": list(Detector)}
-_SUBJECT = {"jokes": "Jokes are", "sarcasm": "Sarcasm is", "both": "Jokes and sarcasm are"}
 
 
 def _which(default: str) -> Option:
-    return Option("detector", f"Which detector (default: {default})", choices=tuple(_DETECTORS))
+    description = f"Jokes, sarcasm or both (default: {default})"
+    return Option("detector", description, choices=tuple(_DETECTORS))
 
 
 @subcommand("enable", "Turn on jokes, sarcasm or both", _which("jokes"), SCOPE)
 async def enable(context: Context, detector: str = "jokes", scope: str = "channel") -> str:
-    """Enable detectors where the bot can work, and say all that could make a trial look broken."""
-    obstacle = await context.platform.why_cannot_post(context.command.place)
-    problem = context.platform.escape(obstacle or "")
+    """Enable detectors if the bot can work here, and name whatever would silence a first try."""
+    problem = await obstacles.cannot_post(context, context.command.place)
     if problem and scope != "everywhere":
         return f"{problem} Nothing was changed."
     keys = _DETECTORS[detector]
     where = await context.change(scope, f"enable {detector}", dict.fromkeys(keys, True))
     settings = context.settings
-    pace = f"The daily cap is {wording.cap(settings.cap)}."
+    pace = ["I speak up rarely."]
     if settings.cooldown:
-        rest = wording.duration(settings.cooldown)
-        pace = f"After each one, the cooldown is {rest} for that channel and that member. {pace}"
-    else:
-        pace = f"There is no cooldown. {pace}"
+        wait = wording.duration(settings.cooldown)
+        pace.append(f"After each time, I leave that channel and that member alone for {wait}.")
+    if settings.cap:
+        limits = (wording.count(settings.cap, wording.ACTION[each]) for each in keys)
+        pace.append(f"I stop at {' and '.join(limits)} a day.")
     lines = [
-        f"{_SUBJECT[detector]} on {where}.{context.exceptions(scope, *keys)}",
-        pace,
+        f"{wording.actions(keys).capitalize()} are on {where}.{context.exceptions(scope, *keys)}",
+        " ".join(pace),
         *(f"Try it: `{TRIALS[each]}`" for each in keys),
-        *_caveats(context, settings),
+        *obstacles.quiet_times(context, settings),
+        *await obstacles.used_up_caps(context, settings, keys),
+        *_caveats(context),
         problem,
     ]
     return "\n".join(filter(None, lines))
 
 
-def _caveats(context: Context, settings: Settings) -> list[str]:
-    notes = []
-    if context.now < settings.paused_until:
-        notes.append("I am paused, though: run `/twss-admin resume`.")
+def _caveats(context: Context) -> list[str]:
+    settings, member, notes = context.settings, context.command.member, []
     if settings.mode == Mode.PREVIEW:
         notes.append("This is preview mode, so I post nothing: watch `/twss-admin status`.")
-    if not policy.may_target(settings, context.state.consent.get(context.command.member)):
+    if settings.audience == Audience.OPTED_IN:
+        notes.append("I only answer members who have run `/twss optin`, and that includes you.")
+    elif context.state.consent.get(member) is False:
         notes.append("I will skip your own messages until you run `/twss optin`.")
-    elif settings.audience == Audience.OPTED_IN:
-        notes.append("I only act on members who have run `/twss optin`.")
+    if member in settings.excluded_members:
+        notes.append("You are excluded, so I will skip your own messages.")
     return notes
 
 
 @subcommand("disable", "Turn off jokes, sarcasm or both", _which("both"), SCOPE)
 async def disable(context: Context, detector: str = "both", scope: str = "channel") -> str:
-    """Disable detectors. Everywhere means everywhere: no channel keeps its own `enable`."""
+    """Disable detectors. With `everywhere`, no channel keeps its own `enable`."""
     keys = _DETECTORS[detector]
     where = await context.change(
         scope,
@@ -72,39 +73,15 @@ async def disable(context: Context, detector: str = "both", scope: str = "channe
         clear=keys,
         in_every_scope=scope == "everywhere",
     )
-    answer = f"{_SUBJECT[detector]} off {where}."
+    answer = f"{wording.actions(keys).capitalize()} are off {where}."
     if set(keys) & set(context.settings.detectors):
         answer += " This thread has its own setting: add `thread` to turn that off too."
     return answer
 
 
 @subcommand(
-    "learning",
-    "Keep the text of messages the bot acts on, to learn from (whole server)",
-    Option("state", "On keeps text from now on; off erases it", True, choices=("on", "off")),
-)
-async def learning(context: Context, state: str) -> str:
-    """Allow or forbid storing text."""
-    config = context.config
-    if state == "on" and not policy.text_permitted(config, context.server):
-        return (
-            "Discord's developer policy forbids training on messages without its permission. "
-            "If whoever runs this bot has that, they can set `discord.training_permitted = true`. "
-            "Nothing was changed. `/twss-admin tune` needs no text."
-        )
-    await context.change("everywhere", f"learning {state}", {"learning": state == "on"})
-    if state == "off":
-        return "Learning is off. I erased this server's stored text, and what I learned from it."
-    return (
-        "Learning is on. From now on I keep the text of messages that I act on, preview or have "
-        f"flagged to me, for {config.retention_days} days, to learn this server's taste. "
-        "Please tell your members; `/twss forget` erases theirs."
-    )
-
-
-@subcommand(
     "pause",
-    "Stop acting on the whole server, keeping every setting",
+    "Go quiet on the whole server, keeping all settings",
     Option(
         "time",
         "For how long, like 30m or 2h (default: until resumed)",
@@ -113,7 +90,7 @@ async def learning(context: Context, state: str) -> str:
     ),
 )
 async def pause(context: Context, time: int | None = None) -> str:
-    """Go quiet everywhere."""
+    """Pause the server. A time of zero ends the pause."""
     if time == 0:
         return await resume.run(context)
     until = context.now + time if time else FOREVER
@@ -122,10 +99,14 @@ async def pause(context: Context, time: int | None = None) -> str:
     return f"I am paused on the whole server{length}. `/twss-admin resume` ends the pause."
 
 
-@subcommand("resume", "End a pause")
+@subcommand("resume", "End a pause, and any hush in this channel")
 async def resume(context: Context) -> str:
-    """Carry on as before the pause."""
-    if context.now >= context.settings.paused_until:
-        return "I was not paused. `/twss-admin status` shows what is on here."
-    await context.change("everywhere", "resume", {}, clear=["paused_until"])
-    return "I am back, wherever I was enabled."
+    """End the server's pause and this channel's hush."""
+    settings, lines = context.settings, []
+    if context.now < settings.paused_until:
+        await context.change("everywhere", "resume", {}, clear=["paused_until"])
+        lines.append("I am back, wherever I was enabled.")
+    if context.now < settings.hushed_until:
+        where = await context.change("channel", "end hush", {}, clear=["hushed_until"])
+        lines.append(f"The hush has ended {where}.")
+    return " ".join(lines) or "I was not paused. `/twss-admin status` shows what is on here."

@@ -18,7 +18,7 @@ Threshold = float | str
 _NUMBER = r"(\d{1,9}(?:[.,]\d{1,12})?|\.\d{1,12})"
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _LINK = re.compile(r"https?://\S+")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _OFF = ("off", "none", "unlimited")
 
 
@@ -98,7 +98,7 @@ def parse_reply(text: str) -> str:
     if quoted := re.fullmatch(r'["“]([^"“”]*)["”]', text):
         text = quoted[1].strip()
     fits = len(text) <= MAX_REPLY_CHARS_WITH_LINKS and len(_LINK.sub("", text)) <= MAX_REPLY_CHARS
-    if not text or not fits or _UNPRINTABLE.search(text):
+    if not text or not fits or UNPRINTABLE.search(text):
         raise ValueError(
             f"a reply is one line of 1 to {MAX_REPLY_CHARS} characters, "
             f"or {MAX_REPLY_CHARS_WITH_LINKS} with links"

@@ -59,6 +59,12 @@ def test_paths_are_relative_to_the_file(tmp_path):
         ("twss.threshold = 99", "twss.threshold: a threshold lies between"),
         ("discord.shards = [0, 1]", "shard_count"),
         ("device = cpu", "line 1"),
+        ('data_dir = "~nobody-at-all/data"', "a path that cannot be used"),
+        pytest.param("#" * 100_001, "over 100,000 characters", id="too long"),
+        ("defaults.reply = []", "1 to 10 strings"),
+        pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="nested arrays"),
+        pytest.param("device" + ".a" * 40_000 + " = 1", "nested too deeply", id="nested keys"),
+        pytest.param("retention_days = " + "9" * 5000, "config.toml", id="endless number"),
     ],
 )
 def test_a_mistake_is_one_line_that_says_what_to_do(text, advice):
@@ -82,3 +88,16 @@ def test_secrets_come_from_the_environment_then_here_then_the_saved_file(monkeyp
     monkeypatch.setenv("SLACK_APP_TOKEN", "c\n")
     found = [value and value.get_secret_value() for _, value in load_secrets()]
     assert found == ["a", "b", "c", None]
+
+
+@pytest.mark.parametrize("value", ['"abc"', "'abc'", ' "abc" \r', "“abc”"])
+def test_a_token_in_quotes_works(monkeypatch, value):
+    monkeypatch.setenv("DISCORD_TOKEN", value)
+    monkeypatch.setenv("SLACK_BOT_TOKEN", '""')
+    secrets = load_secrets()
+    assert (secrets.discord_token.get_secret_value(), secrets.slack_bot_token) == ("abc", None)
+
+
+def test_the_reply_is_one_wording_or_a_list():
+    assert load('defaults.reply = "Heh"').default_settings().wordings == ("Heh",)
+    assert load('defaults.reply = ["Heh", "Oh"]').default_settings().wordings == ("Heh", "Oh")

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.commands import ADMINS, GROUPS
-from bot.commands.parser import Mistake, find_subcommand, parse_options, split_options
+from bot.commands.guesses import guess, with_opposite
+from bot.commands.names import match_subcommand
+from bot.commands.parser import Mistake, parse_options, split_options
 
 SUBCOMMANDS = [each for group in GROUPS for each in group.subcommands]
 WORDS = sorted(
@@ -49,10 +51,32 @@ def test_a_line_in_any_order_and_case_means_what_native_options_mean(data, subco
     ],
 )
 def test_free_text_keeps_its_words(line, expected):
-    assert parse(find_subcommand(ADMINS, "reply"), line) == expected
+    assert parse(*match_subcommand(ADMINS, f"reply {line}")) == expected
+
+
+@given(st.data(), st.sampled_from(GROUPS))
+def test_a_typo_is_never_steered_to_the_opposite(data, group):
+    names = [each.name for each in group.subcommands]
+    meant = data.draw(st.sampled_from([name for name in names if len(with_opposite(name)) > 1]))
+    start = data.draw(st.integers(0, len(meant)))
+    end = start + data.draw(st.integers(0, 3))
+    typed = meant[:start] + data.draw(st.text("abdeinostu", max_size=3)) + meant[end:]
+    offered = guess(typed, names)
+    assert meant in offered or not set(offered) & set(with_opposite(meant))
+
+
+@pytest.mark.parametrize(
+    ("typed", "known"),
+    [("unforget", "forget"), ("noapply", "apply"), ("nowhere", "everywhere"), ("unreset", "reset")],
+)
+def test_a_negated_word_is_not_offered_without_its_negation(typed, known):
+    assert guess(typed, [known]) == []
+    assert guess(known[:-1], [known]) == [known]
 
 
 def test_declarations_fit_every_platform():
+    for group in GROUPS:
+        assert len({each.name for each in group.subcommands}) == len(group.subcommands) <= 25
     for subcommand in SUBCOMMANDS:
         required = [option.required for option in subcommand.options]
         assert required == sorted(required, reverse=True)
