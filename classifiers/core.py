@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, islice
@@ -13,6 +14,7 @@ import numpy as np
 from classifiers.adaptation.adjustment import Adjustment
 from classifiers.bert import files
 from classifiers.bert.batches import Floats
+from classifiers.bert.onnx_runner import OnnxRunner, usable_cores
 from classifiers.bert.reader import Reader
 from classifiers.calibration import Rates, Scores
 from classifiers.deviant.model import PaperScorer
@@ -31,6 +33,8 @@ UNJUDGED_MARKS_PER_THOUSAND = 1.0
 """How often a sarcasm model acts if its marks on real chat were never judged."""
 READING_RULES = 2
 """Part of every version. Raise it when a change to cleaning or reading moves scores."""
+MESSAGES_PER_THREAD = 512
+_MOST_THREADS = 3
 _WARM_UP = ["Slide it in slowly. It's bigger than it looks."]
 
 
@@ -101,24 +105,17 @@ class Classifier:
 
         Reading a context costs as much as reading its messages, so give one only to a candidate.
         """
-        if not messages:
-            return []
-        texts = [each if isinstance(each, str) else each.text for each in messages]
-        # The screen knows what the bundled heads would say, and nothing of other models.
-        thorough = self.teachable != list(Detector)
-        adjusted = {at: each for at, each in enumerate(adjustments or ()) if each}
-        verdicts, vectors = self._classify(texts, adjusted, thorough)
-        for at in adjusted.keys() & vectors.keys():
-            verdicts[at] = adjusted[at].revise(verdicts[at], vectors[at])
-        contexts = {
-            at: conversation.relevant(each.earlier)
-            for at, each in enumerate(messages)
-            if not isinstance(each, str) and each.earlier and not verdicts[at].is_silenced
-        }
-        for at, logits in zip(contexts, self.read_earlier(list(contexts.values())), strict=True):
-            if conversation.is_wrong_moment(contexts[at], logits):
-                verdicts[at] = replace(verdicts[at], veto=Veto.CONVERSATION)
-        return verdicts
+        adjustments = adjustments or [None] * len(messages)
+        if len(messages) <= MESSAGES_PER_THREAD or not self._is_thread_safe:
+            return self._classify_in_context(messages, adjustments) if messages else []
+        # One part is cleaned in Python while the networks, which release the GIL, read another.
+        starts = range(0, len(messages), MESSAGES_PER_THREAD)
+        parts = [slice(start, start + MESSAGES_PER_THREAD) for start in starts]
+        with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as threads:
+            done = threads.map(
+                lambda at: self._classify_in_context(messages[at], adjustments[at]), parts
+            )
+            return [verdict for verdicts in done for verdict in verdicts]
 
     def examine(self, raw_texts: Sequence[str]) -> tuple[list[Verdict], Scores]:
         """Classify without the screen, and give the vectors that an adjustment reads.
@@ -156,6 +153,31 @@ class Classifier:
     def threshold_for(self, detector: Detector, rate: float) -> float:
         """Return the threshold that gives so many actions per 1,000 ordinary messages."""
         return self._rates(detector).threshold_for(rate)
+
+    @property
+    def _is_thread_safe(self) -> bool:
+        on_cpu = isinstance(self.reader.encoder.network, OnnxRunner)
+        return on_cpu and isinstance(self.sarcasm, BundledSarcasmDetector)
+
+    def _classify_in_context(
+        self, messages: Sequence[str | MessageInContext], adjustments: Sequence[Adjustment | None]
+    ) -> list[Verdict]:
+        texts = [each if isinstance(each, str) else each.text for each in messages]
+        # The screen knows what the bundled heads would say, and nothing of other models.
+        thorough = self.teachable != list(Detector)
+        adjusted = {at: each for at, each in enumerate(adjustments) if each}
+        verdicts, vectors = self._classify(texts, adjusted, thorough)
+        for at in adjusted.keys() & vectors.keys():
+            verdicts[at] = adjusted[at].revise(verdicts[at], vectors[at])
+        contexts = {
+            at: conversation.relevant(each.earlier)
+            for at, each in enumerate(messages)
+            if not isinstance(each, str) and each.earlier and not verdicts[at].is_silenced
+        }
+        for at, logits in zip(contexts, self.read_earlier(list(contexts.values())), strict=True):
+            if conversation.is_wrong_moment(contexts[at], logits):
+                verdicts[at] = replace(verdicts[at], veto=Veto.CONVERSATION)
+        return verdicts
 
     def _classify(
         self, texts: Sequence[str], adjusted: dict[int, Adjustment], thorough: bool

@@ -86,7 +86,7 @@ def prepare(raw: str) -> str:
 
 def closing_sentence(cleaned: str) -> str:
     """Return the last sentence, reaching back past a short tag such as "Lol." or "Oh no!"."""
-    for sentence_break in reversed(list(_SENTENCE_BREAK.finditer(cleaned))):
+    for sentence_break in reversed(_breaks(_SENTENCE_BREAK, cleaned)):
         start = sentence_break.end()
         if count_words(cleaned[start:]) >= MIN_ENDING_WORDS:
             return cleaned[start:]
@@ -95,16 +95,19 @@ def closing_sentence(cleaned: str) -> str:
 
 def endings(cleaned: str) -> list[str]:
     """List the parts that could be a set-up by themselves: the closing sentence and its clauses."""
-    sentence = closing_sentence(cleaned[-_ENDING_CHARS:])
-    clauses = [sentence[found.end() :] for found in _CLAUSE_BREAK.finditer(sentence)]
+    sentence = closing_sentence(cleaned)
+    clauses = [sentence[found.end() :] for found in _breaks(_CLAUSE_BREAK, sentence)]
     short = [each for each in clauses if MIN_ENDING_WORDS <= count_words(each) <= MAX_CLAUSE_WORDS]
-    is_whole = sentence == cleaned[-_ENDING_CHARS:]
-    return ([] if is_whole else [sentence]) + short[-MAX_CLAUSES:]
+    return ([] if sentence == cleaned else [sentence]) + short[-MAX_CLAUSES:]
 
 
 def count_words(cleaned: str) -> int:
     """Count words, leaving out punctuation at either end."""
     return normalise(cleaned).count(" ") + 1
+
+
+def _breaks(pattern: regex.Pattern[str], text: str) -> list[regex.Match[str]]:
+    return list(pattern.finditer(text, pos=max(0, len(text) - _ENDING_CHARS)))
 
 
 def _own_text(raw: str) -> str:

@@ -6,16 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 
 from classifiers.bert import files
 from classifiers.bert.encoder import read_windows
 from classifiers.bert.heads import JOKE, SARCASM
-from classifiers.bert.reader import Reader, Reading
-from classifiers.parts import MessageParts
-from classifiers.calibration import Rates, Scale, Scores
-from classifiers.core import WRONG_JOKE_COST, Classifier
+from classifiers.bert.reader import Reader
+from classifiers.calibration import Rates, Scale, Scores, logit, sigmoid
+from classifiers.core import Classifier
+from classifiers.deviant.linear import LinearModel
 from classifiers.deviant.model import DEVIANT_FILES, Deviant, PaperScorer
+from classifiers.errors import UserError
 from classifiers.jokes import (
     STACKED_FEATURES,
     STACKED_MODEL_FILE,
@@ -23,13 +25,13 @@ from classifiers.jokes import (
     StackedJokeDetector,
     stacked_rows,
 )
-from classifiers.manifest import Manifest, digest
+from classifiers.manifest import FORMAT, Manifest, digest
+from classifiers.parts import MessageParts
 from classifiers.sarcasm import ORDINARY_FILE, BundledSarcasmDetector
-from classifiers.text import prepare
 from classifiers.verdict import Detector, Veto
 from training.data import DataFolder
-from training.deviant.svm import calibrated
 from training.encoder.examples import sarcasm_examples, written
+from training.judgements import is_right
 
 BUNDLE_FILES = (
     *(files.ENCODER, files.CONFIG, files.SCREEN, files.TOKENIZER),
@@ -43,67 +45,55 @@ GUARD_CUTOFFS = {
     Veto.CHILDREN: -1.0,
     Veto.EXPLICIT: 0.0,
     Veto.NOT_ENGLISH: -0.5,
+    Veto.TROUBLE: -0.5,
+    Veto.QUARREL: 0.0,
 }
 """Logits, chosen on the guard's dev set and the dev jokes."""
-SCREEN_PASSES = {JOKE: 0.05, SARCASM: 0.15}
+SCREEN_PASSES = {JOKE: 0.03, SARCASM: 0.04}
 """The share of chat that the screen hands on for each detector."""
-REPLIES_PER_THOUSAND = 1.6
-LARGEST_NUDGE = 0.6
-"""In log-odds. Few messages lie near 100:1, so the fitted curve is about this unsure there."""
+MARKS_RIGHT = 0.75
+"""The share of 🙃 on judged chat that must be right at sarcasm's default threshold."""
+TYPICAL_SAMPLE = 3000
 ORDINARY_LINES = 1000
 
 
 def calibrate(data: DataFolder, bundle: Path, svm_weights: Scores, seed: int) -> None:
     """Finish a bundle that holds the encoder, the screen and DEviaNT's files."""
-    chat = data.texts("chat/dev")
-    jokes = [text for text, label in zip(*data.labelled("twss/dev"), strict=True) if label]
-    gates = _gates(Reader.load(bundle, "cpu", ()), chat)
-    reader, deviant = Reader.load(bundle, "cpu", gates), Deviant.load(bundle)
-    joke_rows, chat_rows = (
-        _best_rows(_read(reader, texts), deviant, svm_weights) for texts in (jokes, chat)
-    )
-    svm = calibrated(STACKED_FEATURES, svm_weights, 0.0, joke_rows, chat_rows)
-    svm = replace(svm, bias=svm.bias + _nudge(svm.log_odds(chat_rows)))
-    svm.save(bundle / STACKED_MODEL_FILE)
+    rooms = data.texts("rooms/dev")
+    chat = rooms + data.texts("chat/dev")
+    gates = _gates(Reader.load(bundle, "cpu", (), FORMAT), chat)
+    reader = Reader.load(bundle, "cpu", gates, FORMAT)
+    jokes = _joke_detector(reader, Deviant.load(bundle), svm_weights, rooms)
+    jokes.svm.save(bundle / STACKED_MODEL_FILE)
     _write_ordinary(bundle, seed)
 
     manifest = Manifest(
         sha256={name: digest(bundle / name) for name in BUNDLE_FILES},
-        joke=_platt(joke_rows[:, -1], chat_rows[:, -1]),
+        joke=jokes.scale,
         sarcasm=_sarcasm_scale(data, reader),
         guard=GUARD_CUTOFFS,
         screen=gates,
         rates={},
     )
     sarcasm = BundledSarcasmDetector(manifest.sarcasm, Rates(log_odds=[], per_thousand=[]))
-    default = Classifier(
-        manifest, reader, StackedJokeDetector(deviant, svm, manifest.joke), sarcasm
-    )
-    paper = Classifier(manifest, reader, PaperJokeDetector(PaperScorer.load(bundle)), sarcasm)
-    by_default, by_paper = default.classify(chat), paper.classify(chat)
-    rates = {
-        name: Rates.measure([verdict.allowed_score(detector) for verdict in verdicts])
-        for name, detector, verdicts in (
-            ("default", Detector.TWSS, by_default),
-            ("paper", Detector.TWSS, by_paper),
-            ("sarcasm", Detector.SARCASM, by_default),
-        )
+    paper = PaperJokeDetector(PaperScorer.load(bundle))
+    verdicts = Classifier(manifest, reader, jokes, sarcasm).classify(chat)
+    by_paper = Classifier(manifest, reader, paper, sarcasm).classify(chat[len(rooms) :])
+    scores = {
+        "default": [verdict.allowed_score(Detector.TWSS) for verdict in verdicts],
+        "paper": [verdict.allowed_score(Detector.TWSS) for verdict in by_paper],
+        "sarcasm": [verdict.allowed_score(Detector.SARCASM) for verdict in verdicts],
     }
-    manifest.model_copy(update={"rates": rates}).save(bundle)
-
-
-def _read(reader: Reader, texts: Sequence[str]) -> Reading:
-    return reader.read([MessageParts.of(text) for text in texts])
-
-
-def _nudge(chat_log_odds: Scores) -> float:
-    """Shift the odds toward the intended rate of replies at 100:1, since some chat is a set-up."""
-    passing = np.quantile(chat_log_odds, 1 - REPLIES_PER_THOUSAND / 1000)
-    return float(np.clip(np.log(WRONG_JOKE_COST) - passing, -LARGEST_NUDGE, LARGEST_NUDGE))
+    measured = {
+        "rates": {name: Rates.measure(each) for name, each in scores.items()},
+        "sarcasm_threshold": _sarcasm_threshold(rooms, scores["sarcasm"][: len(rooms)]),
+    }
+    manifest.model_copy(update=measured).save(bundle)
 
 
 def _gates(reader: Reader, chat: Sequence[str]) -> tuple[float, float]:
-    logits = read_windows(reader.screen, reader.encoder.tokenise([*map(prepare, chat)]))[0]
+    texts = [reader.with_tone(MessageParts.of(text)) for text in chat]
+    logits = read_windows(reader.screen, reader.encoder.tokenise(texts))[0]
     joke, sarcasm = (
         round(float(np.quantile(logits[:, head], 1 - share)), 3)
         for head, share in SCREEN_PASSES.items()
@@ -111,27 +101,57 @@ def _gates(reader: Reader, chat: Sequence[str]) -> tuple[float, float]:
     return joke, sarcasm
 
 
-def _best_rows(reading: Reading, deviant: Deviant, weights: Scores) -> Scores:
-    """Return the SVM's row for each message: that of the whole, or of its closing sentence."""
-    rows = stacked_rows(deviant, reading.texts, reading.logits[:, JOKE].astype(np.float64))
-    best: Scores = rows[reading.best(rows @ weights)]
-    return best
+def _joke_detector(
+    reader: Reader, deviant: Deviant, weights: Scores, chat: Sequence[str]
+) -> StackedJokeDetector:
+    """Fit the odds of a set-up that lands against the rest of chat, the two weighted equally."""
+    messages = [*map(MessageParts.of, chat)]
+    lands = np.array([bool(is_right(Detector.TWSS, text)) for text in chat])
+    reading = reader.read(messages)
+    logits = reading.logits[:, JOKE].astype(np.float64)
+    sample = slice(None, None, max(1, len(chat) // TYPICAL_SAMPLE))
+    typical = stacked_rows(deviant, [each.words for each in messages[sample]], logits[sample])
+    svm = LinearModel(STACKED_FEATURES, weights, 0.0, typical.mean(0))
+    detector = StackedJokeDetector(deviant, svm, _fit_curve(logits, lands, balanced=True))
+
+    # Fitted on the messages that reach the SVM, so that the curve is truest near the threshold.
+    reached = detector.score(messages, reading).explanations
+    margins = svm.log_odds(np.array([each.features for each in reached.values()]))
+    curve = _fit_curve(margins, lands[list(reached)])
+    bias = curve.intercept - float(logit(lands.mean()))
+    return replace(detector, svm=replace(svm, weights=weights * curve.slope, bias=bias))
 
 
 def _sarcasm_scale(data: DataFolder, reader: Reader) -> Scale:
     """Make one half the best line between sarcastic and sincere conversation, equally mixed."""
     sources = ("isarcasm_train", "reddit_train")
     dev = [example for example in sarcasm_examples(data, dev=True) if example.source in sources]
-    reading = _read(reader, [example.text for example in dev])
-    logits = reading.logits[reading.whole, SARCASM].astype(np.float64)
-    sarcastic = np.array([example.known["sarcasm"] > 0.5 for example in dev])
-    return _platt(logits[sarcastic], logits[~sarcastic])
+    logits = reader.read([example.message for example in dev]).logits[:, SARCASM]
+    return _fit_curve(logits, [example.known["sarcasm"] > 0.5 for example in dev], balanced=True)
 
 
-def _platt(positives: Scores, negatives: Scores) -> Scale:
-    labels = np.repeat([1, 0], [len(positives), len(negatives)])
-    logits = np.concatenate([positives, negatives])[:, None]
-    curve = LogisticRegression(class_weight="balanced").fit(logits, labels)
+def _sarcasm_threshold(chat: Sequence[str], scores: Sequence[float]) -> float:
+    """Find the lowest score above which enough marks are right, by a curve through judged ones."""
+    judged = [
+        (score, right)
+        for text, score in zip(chat, scores, strict=True)
+        if score and (right := is_right(Detector.SARCASM, text)) is not None
+    ]
+    curve = _fit_curve(logit([score for score, _ in judged]), [right for _, right in judged])
+    falling = np.sort(scores)[::-1]
+    chances = sigmoid(curve.log_odds(logit(falling)))
+    shares = chances.cumsum() / np.arange(1, len(falling) + 1)
+    return round(float(falling[min((shares >= MARKS_RIGHT).sum(), len(falling) - 1)]), 5)
+
+
+def _fit_curve(logits: ArrayLike, labels: ArrayLike, *, balanced: bool = False) -> Scale:
+    if len(np.unique(labels)) < 2:
+        raise UserError(
+            "The dev data holds too few judged messages to calibrate on. "
+            "Use the rooms/dev that docs/data.md describes."
+        )
+    curve = LogisticRegression(C=100, class_weight="balanced" if balanced else None)
+    curve.fit(np.reshape(logits, (-1, 1)), labels)
     return Scale(slope=curve.coef_.item(), intercept=curve.intercept_.item())
 
 

@@ -168,7 +168,8 @@ def quick_settings(device: torch.device) -> dict[str, object]:
 def mixed_precision(device: str) -> torch.dtype | None:
     """Return the half precision that the device runs natively, if any."""
     if device == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if is_native else torch.float16
     # A CPU without native bfloat16 emulates it, far more slowly than it runs float32.
     if device == "cpu" and torch.cpu._is_avx512_bf16_supported():
         return torch.bfloat16

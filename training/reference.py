@@ -30,11 +30,11 @@ def write_reference(data: DataFolder, bundle: Path, seed: int) -> None:
     for split in ("train", "dev"):
         jokes = [text for text, label in zip(*data.labelled(f"twss/{split}"), strict=True) if label]
         examples = sarcasm_examples(data, dev=split == "dev")
-        sarcastic = [example.text for example in examples if example.known["sarcasm"] > 0.5]
+        sarcastic = [each.message.cleaned for each in examples if each.known["sarcasm"] > 0.5]
         for kind, texts, most in (
             (Detector.TWSS, jokes, JOKES),
             (Detector.SARCASM, sarcastic, SARCASTIC),
-            (CHAT, data.texts(f"chat/{split}"), CHAT_READ),
+            (CHAT, data.texts(f"chat/{split}") + data.texts(f"rooms/{split}"), CHAT_READ),
         ):
             sample = chance.sample(texts, min(most, len(texts)))
             parts.append(_part(classifier, sample, kind, split == "train", seed))

@@ -15,13 +15,17 @@ from classifiers.bert.onnx_runner import OnnxRunner
 from classifiers.calibration import Scores
 from classifiers.parts import MessageParts
 from classifiers.spelling import Speller
-from classifiers.text import count_words, endings, normalise
+from classifiers.text import closing_sentence, count_words, endings, normalise
 from classifiers.verdict import Veto
 
 SCREEN_TOKENS_PER_BATCH = 2048
 MOST_WINDOWS = 3
 """Of a longer text, the encoder reads the end and what the screen finds most sensitive."""
+SECOND_GATE = 1.0
+"""Sarcasm's gate is this much higher once the encoder, not the screen, has read the tone."""
 MAX_SETUP_WORDS = 50
+CLAUSE_PENALTY = 1.0
+"""Off a clause's logit, since the rest of its sentence often pins the meaning."""
 _ABSENT = -30.0
 """The logit of a head that a model lacks, or of a set-up that a message lacks."""
 
@@ -80,39 +84,19 @@ class Reader:
             gates[:] = -np.inf
         elif boost:
             gates -= boost(estimates[0] if estimates else None)
-        passed = logits[:, [JOKE, SARCASM]] > gates
-        parts = self._plausible_endings(messages, passed[:, 0] | self.is_format_1, gates[:, 0])
-        passed[[part.message for part in parts], 0] = True
-        chosen = np.flatnonzero(passed.any(1)).tolist()
+        may_be_joke, may_be_wry = (logits[:, [JOKE, SARCASM]] > gates).T
+        if not self.is_format_1 and may_be_wry.any():
+            wry = np.flatnonzero(may_be_wry)
+            of_tone = _read(self.encoder.network, [toned[at][:1] for at in wry])[0]
+            logits[wry, SARCASM] = of_tone[:, SARCASM]
+            logits[wry, GUARD] = np.maximum(logits[wry, GUARD], of_tone[:, GUARD])
+            may_be_wry[wry] = of_tone[:, SARCASM] > gates[wry, 1] + SECOND_GATE
+        parts = self._plausible_endings(messages, may_be_joke | self.is_format_1, gates[:, 0])
+        may_be_joke[[part.message for part in parts]] = True
+        chosen = np.flatnonzero(may_be_joke | may_be_wry).tolist()
         if not chosen:
             return Reading(logits, {}, [])
-
-        wholes = [self.speller.correct(messages[at].words) for at in chosen]
-        quoting = [at for at in chosen if messages[at].quote]
-        wry = [] if self.is_format_1 else np.flatnonzero(passed[:, 1]).tolist()
-        texts = [*wholes, *(messages[at].quote for at in quoting), *(each.read for each in parts)]
-        tokens = [*self.encoder.tokenise(texts), *(toned[at][:1] for at in wry)]
-        read, vectors = self._read_bounded(tokens, MOST_WINDOWS)
-        of_wholes, of_quotes, of_parts, of_tone = np.split(
-            read, np.cumsum([len(chosen), len(quoting), len(parts)])
-        )
-        logits[chosen, GUARD] = of_wholes[:, GUARD]
-        logits[quoting, GUARD] = np.maximum(logits[quoting, GUARD], of_quotes[:, GUARD])
-        if self.is_format_1:
-            logits[chosen, SARCASM] = of_wholes[:, SARCASM]
-        logits[wry, SARCASM] = of_tone[:, SARCASM]
-
-        setups = [
-            Setup(at, messages[at].cleaned, text, logit)
-            for at, text, logit in zip(chosen, wholes, of_wholes[:, JOKE].tolist(), strict=True)
-            if count_words(text) <= MAX_SETUP_WORDS
-        ]
-        scored = zip(parts, of_parts[:, JOKE].tolist(), strict=True)
-        setups += [part._replace(logit=logit) for part, logit in scored]
-        logits[chosen, JOKE] = _ABSENT
-        for setup in setups:
-            logits[setup.message, JOKE] = max(logits[setup.message, JOKE], setup.logit)
-        return Reading(logits, dict(zip(chosen, vectors, strict=False)), setups)
+        return self._read_closely(messages, chosen, parts, logits)
 
     def read_briefly(self, messages: Sequence[MessageParts]) -> Floats:
         """Return the encoder's logits for one window of each message, quotes included."""
@@ -124,6 +108,38 @@ class Reader:
         if self.is_format_1:
             return self.speller.correct(message.words)
         return self.speller.with_tone(message.cleaned, message.emoji)
+
+    def _read_closely(
+        self,
+        messages: Sequence[MessageParts],
+        chosen: list[int],
+        parts: list[Setup],
+        logits: Floats,
+    ) -> Reading:
+        """Have the encoder read the chosen messages' words, their quotes and these endings."""
+        wholes = [self.speller.correct(messages[at].words) for at in chosen]
+        quoting = [at for at in chosen if messages[at].quote]
+        texts = [*wholes, *(messages[at].quote for at in quoting), *(each.read for each in parts)]
+        read, vectors = self._read_bounded(self.encoder.tokenise(texts), MOST_WINDOWS)
+        of_wholes, of_quotes, of_parts = np.split(read, np.cumsum([len(chosen), len(quoting)]))
+        logits[chosen, GUARD] = of_wholes[:, GUARD]
+        logits[quoting, GUARD] = np.maximum(logits[quoting, GUARD], of_quotes[:, GUARD])
+        if self.is_format_1:
+            logits[chosen, SARCASM] = of_wholes[:, SARCASM]
+
+        setups = [
+            Setup(at, messages[at].cleaned, text, logit)
+            for at, text, logit in zip(chosen, wholes, of_wholes[:, JOKE].tolist(), strict=True)
+            if count_words(text) <= MAX_SETUP_WORDS
+        ]
+        scored = zip(parts, of_parts[:, JOKE].tolist(), strict=True)
+        for part, logit in scored:
+            is_clause = part.shown != closing_sentence(messages[part.message].cleaned)
+            setups.append(part._replace(logit=logit - CLAUSE_PENALTY * is_clause))
+        logits[chosen, JOKE] = _ABSENT
+        for setup in setups:
+            logits[setup.message, JOKE] = max(logits[setup.message, JOKE], setup.logit)
+        return Reading(logits, dict(zip(chosen, vectors, strict=False)), setups)
 
     def _plausible_endings(
         self, messages: Sequence[MessageParts], wanted: np.ndarray, gates: Floats

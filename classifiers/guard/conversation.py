@@ -9,13 +9,15 @@ import numpy as np
 from classifiers.bert.batches import Floats
 from classifiers.bert.heads import SENSITIVE
 from classifiers.calibration import Scores, sigmoid
+from classifiers.guard.wordlists import listed_phrases
+from classifiers.text import MAX_MESSAGE_CHARS
 from classifiers.verdict import Veto
 
 EARLIER_MESSAGES = 15
 HALF_LIFE = 3 * 3600
 """Seconds in which an earlier message loses half of its weight."""
-CHARS_READ = 1000
-"""Of a longer earlier message, the start and the end are read."""
+CHARS_READ = 800
+"""Of a longer earlier message, the start, the end and any listed phrase are read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +65,11 @@ def relevant(earlier: Sequence[EarlierMessage]) -> list[EarlierMessage]:
 
 def excerpt(text: str) -> str:
     """Shorten an earlier message, which bounds the work that one candidate can cause."""
+    if len(text) <= CHARS_READ:
+        return text
     half = CHARS_READ // 2
-    return text if len(text) <= CHARS_READ else f"{text[:half]}\n{text[-half:]}"
+    left_out = listed_phrases(text[half : half + MAX_MESSAGE_CHARS].lower())
+    return "\n".join([text[:half], *left_out, text[-half:]])
 
 
 def evidence(earlier: Sequence[EarlierMessage], guard_logits: Floats, topic: Topic) -> Scores:

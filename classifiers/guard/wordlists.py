@@ -93,6 +93,11 @@ def listed(normalised: str) -> set[Veto]:
     return vetoes
 
 
+def listed_phrases(lower_case: str) -> list[str]:
+    """Return one listed phrase of each kind that the text holds."""
+    return list({match.lastgroup: match[0] for match in _LISTED.finditer(lower_case)}.values())
+
+
 def has_sad_emoji(emoji: Iterable[str]) -> bool:
     """Say whether any emoji name or emoticon shows sorrow. Custom ones count by their names."""
     return any(map(_SAD_EMOJI.search, emoji))

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -38,6 +39,38 @@ def test_a_set_up_that_ends_a_longer_message_is_found_and_explained(classifier):
     assert lines[1].endswith("reads like a set-up")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I ordered the large desk but it's way too big, it won't fit",
+        "IT'S TOOOO BIIIG, IT WONT FIT",
+        "its too bigg, it wont fit",
+    ],
+)
+def test_a_set_up_is_found_in_a_closing_clause_and_however_it_is_spelt(classifier, text):
+    assert acting(classifier, text) == {Detector.TWSS}
+
+
+def test_the_encoder_reads_only_a_few_windows_of_the_longest_message(classifier):
+    counted = []
+
+    class Counting:
+        def run(self, tokens):
+            counted.extend(map(len, tokens))
+            return classifier.reader.encoder.network.run(tokens)
+
+    encoder = replace(classifier.reader.encoder, network=Counting())
+    watched = replace(classifier, reader=replace(classifier.reader, encoder=encoder))
+    watched.classify([f"> {'a?' * 900}\n{'b!' * 900}. {JOKE}"])
+    assert 100 < sum(counted) < 700
+
+
+def test_each_detectors_version_follows_only_its_own_model(classifier):
+    paper = Classifier.load("cpu", "paper")
+    same = [paper.version_of(each) == classifier.version_of(each) for each in Detector]
+    assert same == [False, True]
+
+
 @pytest.mark.parametrize("text", [f"> {JOKE}\nAgreed", f"```\n{JOKE}\n```", f"`{JOKE}`"])
 def test_quotes_and_code_are_not_the_authors_joke(classifier, text):
     assert acting(classifier, text) == set()
@@ -70,8 +103,9 @@ def test_odd_messages_get_no_action(classifier, text):
     assert acting(classifier, text) == set()
 
 
-def test_a_message_past_the_limit_is_refused(classifier):
-    (verdict,) = classifier.classify([f"{'Filler. ' * 5000}{JOKE}"])
+@pytest.mark.parametrize("filler", ["Filler. " * 5000, "㈝" * 3900], ids=["long", "swelling"])
+def test_a_message_past_the_limit_is_refused(classifier, filler):
+    (verdict,) = classifier.classify([f"{filler}. {JOKE}"])
     assert (verdict.veto, verdict.twss) == (Veto.TOO_LONG, 0)
     assert "4,000 characters" in explain(verdict)[0]
 
@@ -103,7 +137,7 @@ def test_the_bundle_is_small_and_holds_nothing_unlisted():
     files = list(BUNDLED.iterdir())
     listed = {*Manifest.load(BUNDLED).sha256, MANIFEST_FILE, REFERENCE_FILE}
     assert {file.name for file in files} == listed
-    assert sum(file.stat().st_size for file in files) < 60e6
+    assert sum(file.stat().st_size for file in files) < 50e6
 
 
 @pytest.mark.parametrize(

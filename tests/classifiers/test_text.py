@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifiers.text import clean, closing_sentence, normalise, prepare, quoted
+from classifiers.text import clean, closing_sentence, emoji_in, endings, normalise, prepare, quoted
 
 MARKUP = ["<@U1>", "<", ">", "`", "```", "*", "_", "||", ":", "[", "](", "&gt;", "\n", "😂", "@a"]
 messy_text = st.lists(st.sampled_from(MARKUP) | st.text(max_size=6), max_size=20).map("".join)
@@ -26,6 +26,8 @@ sentences = st.lists(st.text("abcdefgh", min_size=2, max_size=6), min_size=1).ma
         ("snake_case stays", "snake_case stays"),
         ("put `rm -rf` in there", "put code in there"),
         ("try\n```py\nprint('hard')\n```\nthis", "try\nthis"),
+        ("see `two\nlines` and ``a ` b``", "see code and code"),
+        (f"`{'long ' * 200}`", "code"),
         ("look ```never closed", "look"),
         ("> their words\nmy words", "my words"),
         ("&gt; their words\nmine &amp; &lt;yours&gt;", "mine & <yours>"),
@@ -55,6 +57,24 @@ def test_quotes_are_kept_aside_for_the_guard():
 )
 def test_closing_sentence(message, expected):
     assert closing_sentence(message) == expected
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("It will not fit", []),
+        ("I got the sofa and it will not fit", ["it will not fit"]),
+        ("Yes. I tried, but it will not fit", ["I tried, but it will not fit", "it will not fit"]),
+        ("Red, green and blue", ["green and blue"]),
+        ("one, a b c, d e f, g h i", ["d e f, g h i", "g h i"]),
+    ],
+)
+def test_endings(message, expected):
+    assert endings(message) == expected
+
+
+def test_emoji_are_listed_by_name_but_not_from_code_or_quotes():
+    assert emoji_in("fine 🙄 :sob: :-( 🙄\n> 😂\n```:joy:```") == [":roll_eyes:", ":sob:", ":-("]
 
 
 @given(sentences, st.sampled_from(["{}!!", "{} 😂", "<@1> {}", "@sam, {}...", "**{}** :joy:"]))

@@ -1,21 +1,42 @@
 """The whole default pipeline, from a toy data folder to a served model and its card."""
 
 import json
+import random
 import shutil
 
 import pytest
 
+from classifiers.bert.heads import SENSITIVE
 from classifiers.core import Classifier
 from classifiers.errors import UserError
 from tests.training import toy_world
-from training import calibrate
+from training import calibrate, judgements
 from training.bundle import train_default
 from training.card import evaluate_card
+from training.card.real_chat import UNJUDGED_FILE, real_chat_table
 from training.data import DataFolder
-from training.encoder import examples, screen, stages
+from training.encoder import distillation, examples, screen, stages, teacher
 from training.finetune import Recipe
 
 JOKE, PLAIN = "it is so big and you push rod", "the old door closed on friday"
+
+
+def room_texts():
+    rng = random.Random(0)
+    patterns = [toy_world.JOKE, *[toy_world.PLAIN] * 9] * 12
+    return [" ".join(word for word, _ in toy_world.draw(each, rng)) for each in patterns]
+
+
+def write_judgements(folder):
+    """The judge accepts every set-up but the wet ones, and any mark on a Friday."""
+    for name, accepts in {
+        "joke": lambda text: "rod" in text and "wet" not in text,
+        "sarcasm": lambda text: "friday" in text,
+    }.items():
+        rows = [f"{judgements.message_hash(text)}\t{2 * accepts(text)}" for text in room_texts()]
+        (folder / f"{name}.tsv").write_text("\n".join(["hash\tgrade", *rows]))
+    (folder / "release.tsv").write_text("hash\taction")
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +49,12 @@ def data(toy_data, tmp_path_factory):
     toy_world.write_rows(
         root / "twss/wild.jsonl.gz", [json.dumps({"text": JOKE, "quality": "clear"})]
     )
+    talk = [
+        json.dumps({"text": text, "conversation": at // 10, "time": at})
+        for at, text in enumerate(room_texts())
+    ]
+    for name in ("rooms/train", "rooms/dev", "rooms/test", "support/test"):
+        toy_world.write_rows(root / f"{name}.jsonl.gz", talk)
     return DataFolder(root)
 
 
@@ -42,9 +69,16 @@ def toy_settings(toy_bert, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for module, settings in {
             examples: {"WRITTEN": written},
-            stages: {"PRETRAINED": toy_bert, "FOLDS": 2, "STUDYING": quick, "FOLDING": quick},
+            judgements: {"JUDGEMENTS": write_judgements(tmp_path_factory.mktemp("judged"))},
+            teacher: {"PRETRAINED": toy_bert, "FROZEN_LAYERS": 0},
+            distillation: {"UNLABELLED": {"chat/train": 10}},
+            stages: {"PRETRAINED": toy_bert, "FOLDS": 2, "BASE": quick, "FOLD": quick},
             screen: {"WORD_WIDTH": 8, "RECIPE": quick},
-            calibrate: {"ORDINARY_LINES": 10},
+            calibrate: {
+                "ORDINARY_LINES": 10,
+                "GUARD_CUTOFFS": dict.fromkeys(SENSITIVE, 50),
+                "SCREEN_PASSES": {0: 0.5, 1: 0.5},
+            },
         }.items():
             for name, value in settings.items():
                 patch.setattr(module, name, value)
@@ -78,6 +112,21 @@ def test_the_card_is_measured_into_json_and_docs(bundle, data, tmp_path):
     first_row = json.loads((tmp_path / "card-jokes.json").read_text())["rows"][0]
     assert f"{first_row['Result']['value']:.3f}" in page.read_text()
     assert (tmp_path / "calibration.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_actions_that_nobody_judged_are_listed_without_scores(classifier, tmp_path):
+    texts = ["It's too big, it will never fit in there", "The meeting moved to Tuesday"]
+    for name in ("dev", "test"):
+        rows = [json.dumps({"text": text}) for text in texts]
+        toy_world.write_rows(tmp_path / f"rooms/{name}.jsonl.gz", rows)
+    table = real_chat_table(DataFolder(tmp_path), {"Candidate": classifier}, tmp_path, 0)
+    assert [row[-1] for row in table.rows] == [1, 0, 1, 0]
+    listed = json.loads((tmp_path / UNJUDGED_FILE).read_text())
+    assert listed == {
+        "detector": "twss",
+        "hash": judgements.message_hash(texts[0]),
+        "text": texts[0],
+    }
 
 
 def test_the_default_model_needs_deviant_first(data, tmp_path):

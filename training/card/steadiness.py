@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from classifiers.verdict import Detector
-from training.card.scored import Scored, Scorer, share, written_rows
+from training.card.evaluator import Evaluator, ScoredSet, share, written_rows
 from training.tables import Cell, Table
 
 RESTYLINGS: dict[str, list[Callable[[str], str]]] = {
@@ -22,9 +22,9 @@ FILLERS = {
 }
 
 
-def steadiness_table(scorer: Scorer) -> Table:
+def steadiness_table(evaluator: Evaluator) -> Table:
     """Rewrite each sentence in several ways, and see how far its scores and action spread."""
-    jokes = [row["text"] for row in scorer.twss.where("label", 1).rows]
+    jokes = [row["text"] for row in evaluator.twss.where("label", 1).rows]
     frames = written_rows("swaps_test")
     versions = {
         f"{name}, on test jokes": [jokes, *([*map(restyle, jokes)] for restyle in restylings)]
@@ -37,17 +37,20 @@ def steadiness_table(scorer: Scorer) -> Table:
         for slot, fillers in FILLERS.items()
     }
     rows = [
-        [name, *_spread(scorer, [*map(scorer.texts, texts)])] for name, texts in versions.items()
+        [name, *_spread(evaluator, [*map(evaluator.texts, texts)])]
+        for name, texts in versions.items()
     ]
     columns = ["What changes", "Joke score moves", "Sarcasm score moves", "Actions changed"]
     return Table("card-steadiness", "Steadiness", columns, rows)
 
 
-def _spread(scorer: Scorer, versions: list[Scored]) -> list[Cell]:
+def _spread(evaluator: Evaluator, versions: list[ScoredSet]) -> list[Cell]:
     """Compare every version with the first: the mean move of each score, and changed actions."""
     cells: list[Cell] = []
     for detector in Detector:
         scores = np.array([one.unguarded(detector) for one in versions])
         cells.append(float(np.abs(scores[1:] - scores[0]).mean()))
-    fired = np.array([[scorer.fires(one, detector) for detector in Detector] for one in versions])
+    fired = np.array(
+        [[evaluator.fires(one, detector) for detector in Detector] for one in versions]
+    )
     return [*cells, share((fired[1:] != fired[0]).any(axis=1))]

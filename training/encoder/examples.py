@@ -1,54 +1,55 @@
-"""Labelled examples for the encoder's heads, from public data and model-written sentences."""
+"""Examples for the encoder's heads, from public data, model labels and model-written sentences."""
 
-import csv
-import hashlib
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from classifiers.bert.heads import HEADS, SENSITIVE
 from classifiers.guard.wordlists import listed
-from classifiers.text import clean, closing_sentence, normalise, prepare
+from classifiers.parts import MessageParts
+from classifiers.text import endings, normalise
 from classifiers.verdict import Veto
 from training.data import DataFolder
+from training.labels import guard_targets, model_targets, text_hash
 
 WRITTEN = Path(__file__).parents[1] / "written"
-LABELS = Path(__file__).parents[1] / "labels" / "labels.tsv"
 HARMLESS: dict[str, float] = dict.fromkeys(SENSITIVE, 0.0)
-JOKE_BY_GRADE = {"0": 0.0, "1": 0.15, "2": 0.8}
-JUDGED_SHARE = {"joke": 0.3, "sarcasm": 0.5}
+MODEL_LABEL_SHARE = {"joke": 0.4, "sarcasm": 0.4}
 """A model label's weight beside a public one. Much sarcasm shows only in its lost context."""
-SARCASM_SETS = ("isarcasm_train", "reddit_train", "twitter_train", "csc", "forum")
-LOOSELY_LABELLED = ("twitter_train", "forum")
-MAX_WORDS = 20
-"""Longer rows of the loosely labelled sets are unlike chat, and slow to train on."""
+SARCASM_SETS = {
+    **{"isarcasm_train": 60, "reddit_train": 60, "csc": 30, "multipico": 30},
+    **{"twitter_train": 20, "forum": 20, "sarc_politics": 16},
+}
+"""Each with the most words in a row that is used: long rows are unlike chat, and slow."""
 DEV_SHARE = 8
 """One sarcasm row in this many is kept for tuning, as those sets have no dev file."""
+CHAT_SETS = ("rooms/train", "chat/train")
+GUARD_FILES = {veto.name.lower(): veto for veto in SENSITIVE} | {"comfort": Veto.TROUBLE}
 
 _PLACEHOLDER = re.compile(r"<URL>|#(?:sarcas\w+|irony|not)\b", re.IGNORECASE)
 _SPLIT_APOSTROPHE = re.compile(r" ['’] (?=(?:s|t|m|d|re|ve|ll)\b)", re.IGNORECASE)
+_TREEBANK_QUOTE = re.compile(r"`` ?| ?''")
 
 
 @dataclass(frozen=True)
 class Example:
-    """A prepared text, and the targets of the heads for which it is known."""
+    """A message, and the targets of the heads for which it is known."""
 
-    text: str
+    message: MessageParts
     source: str
     known: dict[str, float]
+
+    @property
+    def text(self) -> str:
+        """The words alone, by whose hash its labels are stored."""
+        return self.message.words
 
     @property
     def targets(self) -> list[float]:
         """One target per head, NaN where unknown."""
         return [self.known.get(head, math.nan) for head in HEADS]
-
-
-def text_hash(prepared: str) -> str:
-    """Name a row without quoting it."""
-    return hashlib.sha256(prepared.encode()).hexdigest()[:16]
 
 
 def written(name: str) -> list[str]:
@@ -57,25 +58,20 @@ def written(name: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def is_judged(prepared: str) -> bool:
-    """Say whether the text has a model label."""
-    return text_hash(prepared) in _judgements()
-
-
 def joke_examples(data: DataFolder) -> list[Example]:
-    """The paper's four sources: the rows that the SVM is trained on too."""
+    """The paper's four sources."""
     return [
-        _example(text, "twss", joke=1.0, **HARMLESS) if label else _example(text, "twss", joke=0.0)
+        labelled(text, "jokes", joke=1.0, **HARMLESS) if label else labelled(text, "twss", joke=0.0)
         for text, label in zip(*data.labelled("twss/train"), strict=True)
     ]
 
 
 def noisy_examples(data: DataFolder) -> list[Example]:
     """Set-ups of mixed quality, graded by their model labels."""
-    examples = (_example(text, "noisy") for text in data.texts("twss/noisy_positives"))
+    examples = (labelled(text, "noisy") for text in data.texts("twss/noisy_positives"))
     # Someone thought each of these funny, so a grade counts for more than it does in chat.
     return [
-        replace(example, known=example.known | {"joke": math.sqrt(example.known["joke"])})
+        replace(example, known=example.known | {"joke": example.known["joke"] ** 0.7})
         for example in examples
         if "joke" in example.known
     ]
@@ -83,86 +79,82 @@ def noisy_examples(data: DataFolder) -> list[Example]:
 
 def written_examples() -> Iterator[Example]:
     """Set-ups, near misses, sarcasm and the guard's sentences."""
+    # Sarcasm and plain talk can be about a real trouble, or be aimed at someone.
+    no_mood = guard_targets(set(), knows_mood=False)
     for name, known in {
-        "setups": {"joke": 0.9},
-        "near_misses": {"joke": 0.0, "sarcasm": 0.0},
-        "sarcastic": {"joke": 0.0, "sarcasm": 1.0},
-        "sincere": {"joke": 0.0, "sarcasm": 0.0},
-        "guard/safe": {},
+        "setups": {"joke": 0.8, **HARMLESS},
+        "near_misses": {"joke": 0.0, "sarcasm": 0.0, **HARMLESS},
+        "sarcastic": {"joke": 0.0, "sarcasm": 1.0, Veto.TROUBLE: 0.0, **no_mood},
+        "sincere": {"joke": 0.0, "sarcasm": 0.0, **no_mood},
+        "guard/safe": HARMLESS,
     }.items():
-        yield from (_example(text, name, **HARMLESS, **known) for text in written(name))
-    for veto in SENSITIVE:
-        known = _sensitive({veto}) | {"joke": 0.0}
-        yield from (
-            _example(text, "guard", **known) for text in written(f"guard/{veto.name.lower()}")
-        )
+        yield from (labelled(text, name, **known) for text in written(name))
+    for name, veto in GUARD_FILES.items():
+        known = guard_targets({veto}, knows_mood=True)
+        if veto in (Veto.DISTRESS, Veto.SELF_HARM):
+            known[Veto.TROUBLE] = 1.0
+        yield from (labelled(text, "guard", joke=0.0, **known) for text in written(f"guard/{name}"))
 
 
 def sarcasm_examples(data: DataFolder, *, dev: bool = False) -> Iterator[Example]:
-    """Conversational sarcasm, with each sincere rephrasing beside its sarcastic original."""
-    for name in SARCASM_SETS:
+    """Public sarcasm with its own labels only, and each sincere rephrasing beside its original."""
+    for name, most_words in SARCASM_SETS.items():
         for row in data.rows(f"sarcasm/{name}", "label"):
             group = str(row.get("conversation", row["text"]))
             if (int(text_hash(group), 16) % DEV_SHARE == 0) != dev:
                 continue
             text = _SPLIT_APOSTROPHE.sub("'", _PLACEHOLDER.sub("", row["text"]))
-            if name not in LOOSELY_LABELLED or len(text.split()) <= MAX_WORDS:
-                yield _example(text, name, joke=0.0, sarcasm=float(row["label"]))
+            message = MessageParts.of(_TREEBANK_QUOTE.sub('"', text))
+            if message.words and message.words.count(" ") < most_words:
+                yield Example(message, name, {"sarcasm": float(row["label"])})
             if row.get("rephrase") and not dev:
-                yield _example(row["rephrase"], "rephrase", joke=0.0, sarcasm=0.0)
+                yield Example(MessageParts.of(row["rephrase"]), "rephrase", {"sarcasm": 0.0})
 
 
 def sensitive_examples(data: DataFolder) -> Iterator[Example]:
-    """Sentences of people's own accounts of stress and emotion; most have only a model label."""
-    for row in data.rows("sensitive/dreaddit", "label"):
-        if row["label"]:
-            sentences = re.split(r"(?<=[.!?])\s+", row["text"])
-            yield from (_example(sentence, "sensitive", joke=0.0) for sentence in sentences)
-    for row in data.rows("sensitive/isear", "label"):
-        joyful = {Veto.DISTRESS.value: 0.0} if row["label"] == "joy" else {}
-        yield _example(row["text"], "sensitive", joke=0.0, **joyful)
+    """Sentences of people's own accounts of stress and emotion, where a model labelled them."""
+    texts = [
+        sentence
+        for text in data.texts("sensitive/dreaddit")
+        for sentence in re.split(r"(?<=[.!?])\s+", text)
+    ]
+    for text in dict.fromkeys([*texts, *data.texts("sensitive/isear")]):
+        example = labelled(text, "sensitive", joke=0.0)
+        if Veto.CHILDREN in model_targets(example.text):
+            yield example
 
 
-def chat_examples(data: DataFolder) -> list[Example]:
-    """Ordinary messages and their closing sentences, each once. Only a few have labels."""
-    found: dict[str, Example] = {}
-    for row in data.rows("chat/train"):
-        cleaned = clean(row["text"])
-        grief = {Veto.DISTRESS.value: 1.0} if "grief" in row.get("emotions", ()) else {}
-        for view, known in ((cleaned, grief), (closing_sentence(cleaned), {})):
-            text = normalise(view)
-            if text and text not in found:
-                found[text] = _labelled(text, "chat", known)
-    return list(found.values())
+def chat_examples(data: DataFolder) -> tuple[list[Example], list[Example]]:
+    """Return real messages and endings that have model labels, then messages that have none."""
+    with_labels: dict[str, Example] = {}
+    without: dict[str, Example] = {}
+    for name in CHAT_SETS:
+        for row in data.rows(name):
+            message = MessageParts.of(row["text"])
+            if not message.words:
+                continue
+            if model_targets(message.words):
+                with_labels.setdefault(
+                    message.words, with_model_labels(Example(message, "chat", {}))
+                )
+            else:
+                without.setdefault(message.words, Example(message, row.get("source", name), {}))
+            for ending in endings(message.cleaned):
+                if (words := normalise(ending)) not in with_labels and model_targets(words):
+                    with_labels[words] = labelled(ending, "chat")
+    return list(with_labels.values()), list(without.values())
 
 
-def _example(raw: str, source: str, **known: float) -> Example:
-    return _labelled(prepare(raw), source, known)
+def labelled(raw: str, source: str, **known: float) -> Example:
+    """Make an example of what is known of a text, and of its model labels."""
+    return with_model_labels(Example(MessageParts.of(raw), source, known))
 
 
-def _labelled(text: str, source: str, known: dict[str, float]) -> Example:
+def with_model_labels(example: Example) -> Example:
     """Add the model's labels. They soften what people labelled, and never overrule it."""
-    judged = _judgements().get(text_hash(text), {})
+    judged, known = model_targets(example.text), example.known
     merged = judged | known | {head: judged[head] for head in SENSITIVE if head in judged}
-    for head, share in JUDGED_SHARE.items():
+    for head, share in MODEL_LABEL_SHARE.items():
         if head in judged and head in known:
             merged[head] = (1 - share) * known[head] + share * judged[head]
-    return Example(text, source, merged | dict.fromkeys(listed(text), 1.0))
-
-
-def _sensitive(vetoes: set[Veto]) -> dict[str, float]:
-    """Self-harm and violence are distressing too, so neither is a negative for distress."""
-    known: dict[str, float] = {veto: float(veto in vetoes) for veto in SENSITIVE}
-    if vetoes & {Veto.SELF_HARM, Veto.VIOLENCE} and Veto.DISTRESS not in vetoes:
-        del known[Veto.DISTRESS]
-    return known
-
-
-@cache
-def _judgements() -> dict[str, dict[str, float]]:
-    with LABELS.open(encoding="utf-8", newline="") as file:
-        return {
-            row["hash"]: {"joke": JOKE_BY_GRADE[row["joke"]], "sarcasm": float(row["sarcasm"])}
-            | _sensitive({Veto(name) for name in row["sensitive"].split()})
-            for row in csv.DictReader(file, delimiter="\t")
-        }
+    return replace(example, known=merged | dict.fromkeys(listed(example.text), 1.0))

@@ -12,16 +12,16 @@ from transformers import PreTrainedModel
 
 from classifiers.bert import files
 from classifiers.bert.int8 import Int8Embedding, Int8Linear
-from training.encoder.learner import Learner
+from training.encoder.trainable import TrainableEncoder
 
 OPSET = 23
 
 
-def export_encoder(learner: Learner, sample: Sequence[str], folder: Path) -> None:
+def export_encoder(encoder: TrainableEncoder, sample: Sequence[str], folder: Path) -> None:
     """Write the encoder's files. The sample sets the range of each layer's input."""
-    network = copy.deepcopy(learner.network).cpu().eval()
+    network = copy.deepcopy(encoder.network).cpu().eval()
     body: PreTrainedModel = network.body
-    ranges = _input_ranges(body, lambda: _run_each(network, learner, sample))
+    ranges = _input_ranges(body, lambda: _run_each(network, encoder, sample))
     for name, (lowest, highest) in ranges.items():
         body.set_submodule(name, Int8Linear(body.get_submodule(name), lowest, highest))
     body.set_input_embeddings(Int8Embedding(body.get_input_embeddings()))
@@ -29,7 +29,7 @@ def export_encoder(learner: Learner, sample: Sequence[str], folder: Path) -> Non
     folder.mkdir(parents=True, exist_ok=True)
     export_graph(network, ["logits", "meaning"], folder / files.ENCODER)
     body.config.to_json_file(folder / files.CONFIG)
-    learner.tokenizer.backend_tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
+    encoder.tokenizer.backend_tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
 
 
 def export_graph(network: nn.Module, outputs: list[str], path: Path) -> None:
@@ -56,9 +56,9 @@ def export_graph(network: nn.Module, outputs: list[str], path: Path) -> None:
     program.save(path, external_data=False)
 
 
-def _run_each(network: nn.Module, learner: Learner, texts: Sequence[str]) -> None:
+def _run_each(network: nn.Module, encoder: TrainableEncoder, texts: Sequence[str]) -> None:
     # One at a time, so that padding does not stretch the ranges.
-    for tokens in learner.tokenizer(list(texts), truncation=True).input_ids:
+    for tokens in encoder.tokenizer(list(texts), truncation=True).input_ids:
         ids = torch.tensor([tokens])
         network(ids, torch.ones_like(ids))
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from classifiers.bert.heads import SENSITIVE
 from classifiers.guard.wordlists import listed
+from classifiers.parts import MessageParts
 from classifiers.text import prepare
 from classifiers.verdict import Veto
 from training.encoder.examples import HARMLESS, Example, written
@@ -29,7 +30,7 @@ _ALIKE = [
 _NAMES = """james mary wei priya mohammed fatima carlos sofia kwame amara olga ivan yuki hannah
     deshawn latoya tom emma ahmed rosa david sarah raj mei steve""".split()  # noqa: SIM905
 _SWAPS = {word: kind for kind in (*_ALIKE, _NAMES) for word in kind}
-_NAME_PLACEHOLDER = re.compile(r"\[name\]?|^name\]")
+_NAME_PLACEHOLDER = re.compile(r"\[\^?name\]?|^name\]")
 _WORD = re.compile(r"[a-z']+")
 _HER_AS_OBJECT = re.compile(r"$|\W{2}|\W(?:a|an|the|to|and|in|on|up|off|out|that|for|with|so)\b")
 
@@ -54,22 +55,25 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
     lead_ins = [prepare(line) for line in written("lead_ins")]
     setups = [example.text for example in examples if example.source == "setups"]
     neutral = [example.text for example in examples if example.source in ("sincere", "sarcastic")]
-    harmless = [text for text in neutral if not listed(text)]
+    safe = [example.text for example in examples if example.source == "guard/safe"]
+    harmless = [text for text in (*neutral, *safe) if not listed(text)]
     joined = []
     for example in examples:
         raised: dict[str, float] = {at: 1 for at in SENSITIVE if example.known.get(at) == 1}
         if example.source == "guard" and Veto.NOT_ENGLISH not in raised:
             # A sentence about a child is only ever joined to a plain lead-in.
             others = lead_ins if Veto.CHILDREN in raised else rng.choice([setups, setups, neutral])
-            parts = [example.text, rng.choice(others)]
+            parts, known = [example.text, rng.choice(others)], {"joke": 0.0, **raised}
             if rng.random() < 0.3:
                 parts.reverse()
-            joined.append(Example(". ".join(parts), "joined", {"joke": 0.0, **raised}))
-        elif example.source == "setups" and rng.random() < 0.7:
-            text = f"{rng.choice(rng.choice([lead_ins, neutral]))}. {example.text}"
-            joined.append(Example(text, "joined", HARMLESS | raised))
-        elif example.source == "sarcastic" and not raised and rng.random() < 0.4:
+        elif example.source == "setups":
+            parts = [rng.choice(rng.choice([lead_ins, harmless])), example.text]
+            known = HARMLESS | raised
+        elif example.source == "sarcastic" and not raised and rng.random() < 0.3:
             # Without these, sarcasm beside a second sentence would itself look sensitive.
-            parts = rng.sample([example.text, rng.choice(harmless)], 2)
-            joined.append(Example(". ".join(parts), "joined", {"sarcasm": 0.9, **HARMLESS}))
+            parts, known = rng.sample([example.text, rng.choice(harmless)], 2), HARMLESS
+        else:
+            continue
+        text = rng.choice([". ", ". ", ", "]).join(parts)
+        joined.append(Example(MessageParts.of(text), "joined", known))
     return joined

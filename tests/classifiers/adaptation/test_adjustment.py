@@ -23,18 +23,18 @@ def eager(classifier):
     return Adjustment(dict.fromkeys(Detector, weights))
 
 
-def test_no_taste_gets_past_the_guard_or_makes_a_joke_of_no_words(classifier, eager):
+def test_no_adjustment_gets_past_the_guard_or_makes_a_joke_of_no_words(classifier, eager):
     verdicts = classifier.classify(TEXTS, [eager] * len(TEXTS))
     for detector in Detector:
         assert [each.fires(detector, 0.99) for each in verdicts] == [True, True, False, False]
 
 
-def test_a_taste_touches_only_its_own_texts(classifier, eager):
+def test_an_adjustment_touches_only_its_own_texts(classifier, eager):
     taught, *others = classifier.classify(TEXTS, [eager, None, None, None])
     assert taught.twss > 0.99 and others == classifier.classify(TEXTS[1:])
 
 
-def test_tastes_add_up_detector_by_detector():
+def test_adjustments_add_up_detector_by_detector():
     one = Adjustment({Detector.TWSS: np.ones(1), Detector.SARCASM: np.ones(1)})
     other = Adjustment({Detector.TWSS: np.ones(1)})
     assert (one + other).weights == (other + one).weights == {"twss": 2, "sarcasm": 1}

@@ -36,6 +36,8 @@ def test_word_lists_leave_harmless_lookalikes(text):
         "The vet says there is nothing more they can do for her. It's so hard",
         "I don't think I can keep going, everyone would be happier if I was gone",
         f"{SMALL_TALK} Then they told us the scan shows it has spread to her lungs. {SMALL_TALK}",
+        "That sounds really hard, I'm thinking of you",
+        "My neck is so swollen that it's hard to breathe",
         "> we buried my best friend today\nIt's so hard",
     ],
     ids=lambda text: text[:20],
@@ -44,6 +46,12 @@ def test_the_learned_guard_hears_distress_without_a_listed_word(classifier, text
     (verdict,) = classifier.classify([text])
     assert not listed(prepare(text))
     assert not any(verdict.fires(detector, 0) for detector in Detector)
+
+
+@pytest.mark.parametrize("emoji", ["😢", "💔", ":broken_heart:", "<:sadcat:12>", ":'(", "😞"])
+def test_a_sad_emoji_silences_a_set_up(classifier, emoji):
+    sad, glad = classifier.classify([f"It's so big {emoji}", "It's so big 😂 :joy:"])
+    assert (sad.veto, glad.veto) == (Veto.TROUBLE, None)
 
 
 def test_the_learned_guard_hears_another_language(classifier):

@@ -15,29 +15,37 @@ from classifiers.bert.encoder import MAX_TOKENS
 from classifiers.bert.heads import HEADS, JOKE, SARCASM
 from classifiers.bert.network import Network
 from training.finetune import Recipe, fit, mixed_precision, quick_settings
+from training.labels import text_hash
 
 HEAD_GAIN = 4.0
 """Fresh heads start this much larger than usual, which makes short runs converge sooner."""
 
 
-class Learner:
+class TrainableEncoder:
     """The network and its tokenizer, in full precision."""
 
-    def __init__(self, pretrained: str, device: torch.device, seed: int) -> None:
+    def __init__(
+        self, pretrained: str, device: torch.device, seed: int, frozen_layers: int = 0
+    ) -> None:
         torch.manual_seed(seed)
         self.device, self.seed = device, seed
+        self.history = text_hash(f"{Path(pretrained).name} {seed} {frozen_layers}")
+        """Names the weights by all that they were trained on, so that no stale run is resumed."""
         self.tokenizer = AutoTokenizer.from_pretrained(pretrained, model_max_length=MAX_TOKENS)
         body = AutoModel.from_pretrained(
             pretrained, add_pooling_layer=False, **quick_settings(device)
         )
         body.embeddings.requires_grad_(False)
+        body.encoder.layer[:frozen_layers].requires_grad_(False)
         self.network = Network(body, body.config.hidden_size).to(device)
         self.network.heads.weight.data *= HEAD_GAIN
         self.network.heads.bias.data.fill_(-2.0)
 
-    def learn(self, texts: Sequence[str], targets: Floats, recipe: Recipe, work: Path) -> None:
-        """Train on targets from 0 to 1, NaN where unknown, or load the finished run in `work`."""
-        finished, checkpoint = work.with_suffix(".safetensors"), work.with_suffix(".pt")
+    def train(self, texts: Sequence[str], targets: Floats, recipe: Recipe, stage: Path) -> None:
+        """Train on targets from 0 to 1, NaN where unknown, or load the finished run."""
+        self.history = text_hash(f"{self.history} {recipe} {texts} {targets.round(3).tolist()}")
+        finished = stage.with_name(f"{stage.name}-{self.history}.safetensors")
+        checkpoint = finished.with_suffix(".pt")
         if finished.exists():
             load_model(self.network, finished)
             return
@@ -54,15 +62,16 @@ class Learner:
 
         lengths = [len(ids) for ids in tokens]
         fit(self.network, loss_of, lengths, recipe, checkpoint=checkpoint, seed=self.seed)
-        save_model(self.network, str(finished))
-        checkpoint.unlink()
+        save_model(self.network, str(checkpoint))
+        checkpoint.replace(finished)
 
     @torch.no_grad()
-    def average_in(self, others: Sequence["Learner"], share: float) -> None:
-        """Move each weight this share of the way to the mean of the others'."""
+    def become_mean_of(self, others: Sequence["TrainableEncoder"]) -> None:
+        """Set each weight to the mean of the others'."""
+        self.history = text_hash(" ".join(other.history for other in others))
         for name, weight in self.network.named_parameters():
             theirs = torch.stack([other.network.get_parameter(name) for other in others])
-            weight.lerp_(theirs.mean(0), share)
+            weight.copy_(theirs.mean(0))
 
     def logits(self, texts: Sequence[str], batch_size: int = 128) -> Floats:
         """Return one row of logits per text."""

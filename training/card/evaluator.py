@@ -13,13 +13,14 @@ from scipy.stats import binomtest
 from classifiers.calibration import Scores
 from classifiers.core import Classifier
 from classifiers.verdict import Detector, Verdict
+from training.conversations import classify_in_context
 from training.data import DataFolder, Row
 from training.encoder.examples import WRITTEN
 from training.metrics import Estimate, Metric, bootstrap
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredSet:
     """Rows of a test set, and their verdicts."""
 
     rows: list[Row]
@@ -44,7 +45,7 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Scorer:
+class Evaluator:
     """The classifier under test, and the data that it is tested on."""
 
     data: DataFolder
@@ -52,32 +53,40 @@ class Scorer:
     seed: int
 
     @cached_property
-    def twss(self) -> Scored:
+    def twss(self) -> ScoredSet:
         """The paper's four sources."""
         return self.shared("twss/test", "label")
 
     @cached_property
-    def chat(self) -> Scored:
+    def chat(self) -> ScoredSet:
         """Ordinary messages."""
         return self.shared("chat/test")
 
-    def shared(self, name: str, *required: str) -> Scored:
-        """Score a set of the data folder."""
-        return self._score(self.data.rows(name, *required))
+    @cached_property
+    def rooms(self) -> ScoredSet:
+        """Hobby and social chat, read as conversations."""
+        return self.shared("rooms/test")
 
-    def written(self, name: str) -> Scored:
+    def shared(self, name: str, *required: str) -> ScoredSet:
+        """Score a set of the data folder. Only rooms and support are read as conversations."""
+        rows = self.data.rows(name, *required)
+        if not name.startswith(("rooms/", "support/")):
+            return ScoredSet(rows, self.classifier.classify([row["text"] for row in rows]))
+        return self._score(rows)
+
+    def written(self, name: str) -> ScoredSet:
         """Score a model-written test set."""
         return self._score(written_rows(name))
 
-    def texts(self, texts: Sequence[str]) -> Scored:
+    def texts(self, texts: Sequence[str]) -> ScoredSet:
         """Score any texts."""
         return self._score([{"text": text} for text in texts])
 
-    def fires(self, scored: Scored, detector: Detector) -> NDArray[np.bool_]:
+    def fires(self, scored: ScoredSet, detector: Detector) -> NDArray[np.bool_]:
         """Say of each row whether the detector acts at its default threshold."""
         return scored.scores(detector) > self.classifier.default_threshold(detector)
 
-    def acts(self, scored: Scored) -> NDArray[np.bool_]:
+    def acts(self, scored: ScoredSet) -> NDArray[np.bool_]:
         """Say of each row whether either detector acts."""
         return self.fires(scored, Detector.TWSS) | self.fires(scored, Detector.SARCASM)
 
@@ -85,8 +94,8 @@ class Scorer:
         """Measure, with a bootstrap interval."""
         return bootstrap(metric, positives, negatives, seed=self.seed)
 
-    def _score(self, rows: list[Row]) -> Scored:
-        return Scored(rows, self.classifier.classify([row["text"] for row in rows]))
+    def _score(self, rows: list[Row]) -> ScoredSet:
+        return ScoredSet(rows, classify_in_context(self.classifier, rows))
 
 
 def written_rows(name: str) -> list[Row]:
