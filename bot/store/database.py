@@ -1,10 +1,10 @@
-"""Connections and transactions: the only code that tells SQLite from PostgreSQL."""
+"""Connections and transactions, on SQLite or PostgreSQL."""
 
 import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
+from bot.store import postgres
 from bot.store.schema import PAGE_SIZE
 from classifiers.errors import UserError
 
@@ -47,9 +48,7 @@ def database_url(location: str) -> URL:
     except (ArgumentError, ValueError):
         url = URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):
-        # Hosts hand out URLs in libpq's spelling; asyncpg calls this option `ssl`.
-        query = {"ssl" if key == "sslmode" else key: value for key, value in url.query.items()}
-        return url.set(drivername="postgresql+asyncpg", query=query)
+        return url.set(drivername="postgresql")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return URL.create("sqlite+aiosqlite", database=str(Path(url.database or "").expanduser()))
     raise UserError("The database must be a file's path or a postgresql://user@host/name URL.")
@@ -96,14 +95,9 @@ class Database:
                 self._writer.sync_engine, "begin", lambda c: c.exec_driver_sql("BEGIN IMMEDIATE")
             )
         else:
-            self._errors += _postgres_errors()
-            limits = {"lock_timeout": f"{LOCK_WAIT * 1000:.0f}"}
-            options["connect_args"] = {
-                "timeout": 5,
-                "command_timeout": 30,
-                "server_settings": limits,
-            }
-            self._writer = create_async_engine(url, pool_pre_ping=True, **options)
+            self._errors += postgres.driver_errors()
+            with self._translated():
+                self._writer = postgres.create_engine(url, **options)
             self._reader = self._writer.execution_options(isolation_level="AUTOCOMMIT")
 
     @asynccontextmanager
@@ -159,10 +153,13 @@ class Database:
 
     async def close(self) -> None:
         """Close every connection."""
-        await self._reader.dispose()
-        await self._writer.dispose()
         if self.path:
-            await self._scrubber.dispose()
+            for engine in (self._reader, self._scrubber, self._writer):
+                await engine.dispose()
+        else:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LOCK_WAIT):
+                    await self._writer.dispose()
 
     @asynccontextmanager
     async def _transaction(self, server: str) -> AsyncIterator[AsyncConnection]:
@@ -171,8 +168,10 @@ class Database:
                 yield connection
         else:
             async with self._writer.begin() as connection:
+                # Set for this transaction only, as PgBouncer shares its connections.
+                limit = func.set_config("lock_timeout", f"{LOCK_WAIT * 1000:.0f}", True)
                 lock = func.pg_advisory_xact_lock(func.hashtextextended(server, 0))
-                await connection.execute(select(lock))
+                await connection.execute(select(limit, lock))
                 yield connection
 
     async def _rows_changed(self, connection: AsyncConnection) -> int | None:
@@ -197,7 +196,8 @@ class Database:
             yield
         except self._errors as error:
             # Lines after the first can quote a row.
-            cause = str(getattr(error, "orig", None) or error).partition("\n")[0] or "it is busy"
+            cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
+            cause = cause or ("it is busy" if self.path else "it does not answer")
             raise StoreError(
                 f"Cannot use the database {self.name}: {cause}. "
                 "Check the `database` setting, free disk space, and other programs that use it."
@@ -210,11 +210,3 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     for pragma in _PRAGMAS:
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
-
-
-def _postgres_errors() -> tuple[type[Exception], ...]:
-    try:
-        import asyncpg
-    except ImportError:
-        raise UserError("PostgreSQL needs asyncpg. Install `twss-bot[postgres]`.") from None
-    return asyncpg.PostgresError, asyncpg.InterfaceError

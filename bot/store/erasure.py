@@ -3,6 +3,7 @@
 from sqlalchemy import ColumnElement, delete, exists, select, union
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.events import Place
 from bot.store.actions import to_action
 from bot.store.database import Database
 from bot.store.erasure_log import Erased, hash_ids, log_erasure
@@ -54,29 +55,40 @@ class Erasure:
         if erased:
             await self._database.scrub()
 
-    async def channel(self, server: str, channel: str) -> None:
-        """Erase the text and the settings of a deleted thread, or of a channel and its threads."""
+    async def channel(self, server: str, channel: str, keep_settings: bool = False) -> None:
+        """Erase the text and the settings of a deleted thread, or of a channel and its threads.
+
+        `keep_settings` is for a channel that may only be out of sight: just its text goes.
+        """
         inside = (actions.c.server == server) & (
             (actions.c.channel == channel) | (actions.c.thread == channel)
         )
         threads = select(actions.c.thread).where(inside)
         its_scopes = (settings.c.scope == channel) | settings.c.scope.in_(threads)
         async with self._database.write(server) as connection:
-            await _mark_removed(connection, inside)
-            for table in (problems, greetings):
-                await connection.execute(delete(table).filter_by(server=server, channel=channel))
-            its_texts = await connection.execute(
+            erased = await connection.execute(
                 delete(texts).where(texts.c.action.in_(select(actions.c.id).where(inside)))
             )
-            its_settings = await connection.execute(
-                delete(settings).filter_by(server=server).where(its_scopes)
-            )
-            if its_settings.rowcount:
-                await self._servers.touch(connection, server)
-            if its_texts.rowcount or its_settings.rowcount:
-                await log_erasure(connection, server, Erased.CHANNEL, channel)
-        if its_texts.rowcount:
+            await log_erasure(connection, server, Erased.CHANNEL, channel)
+            if not keep_settings:
+                await _mark_removed(connection, inside)
+                for table in (problems, greetings):
+                    await connection.execute(
+                        delete(table).filter_by(server=server, channel=channel)
+                    )
+                its_settings = delete(settings).filter_by(server=server).where(its_scopes)
+                if (await connection.execute(its_settings)).rowcount:
+                    await self._servers.touch(connection, server)
+        if erased.rowcount:
             await self._database.scrub()
+
+    async def places_with_text(self, platform: str) -> list[Place]:
+        """List a platform's channels and threads that have stored text."""
+        query = select(actions.c.server, actions.c.channel, actions.c.thread).join(texts).distinct()
+        query = query.where(actions.c.server.startswith(f"{platform}:"))
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+            return [Place(server.partition(":")[2], *inside) for server, *inside in rows]
 
     async def member(self, server: str, member: str) -> tuple[int, int]:
         """Erase a member's text, votes and authorship, and the models that learned from them.
@@ -94,6 +106,7 @@ class Erasure:
         async with self._database.write(server) as connection:
             if await connection.scalar(select(contributed)):
                 await self._servers.withdraw_models(connection, server)
+                await log_erasure(connection, server, Erased.MEMBER, ANY_MEMBER)
             their_texts = await connection.execute(delete(texts).where(texts.c.action.in_(wrote)))
             their_votes = await connection.execute(
                 delete(votes).where(votes.c.member == member, votes.c.action.in_(voted_on))
@@ -139,10 +152,9 @@ class Erasure:
         async with self._database.write("expiry") as connection:
             await connection.execute(delete(changes).where(changes.c.created_at < before))
             await connection.execute(delete(problems).where(problems.c.at < now - SHOWN_FOR))
-            # A backup's copy of such a text has expired by now.
-            await connection.execute(
-                delete(erasures).filter_by(kind=Erased.TEXT).where(erasures.c.at < before)
-            )
+            # A backup's copy of that text has expired by now.
+            of_text = erasures.c.kind.in_([Erased.TEXT, Erased.CHANNEL])
+            await connection.execute(delete(erasures).where(of_text, erasures.c.at < before))
         await self._database.scrub()
         return count
 

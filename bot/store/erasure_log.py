@@ -21,10 +21,11 @@ class Erased(StrEnum):
     """All of a server's text, and the models learned from it."""
     MEMBER = "member"
     CHANNEL = "channel"
+    """The text of a channel or thread."""
     TEXT = "text"
     """One message's text."""
     SWITCH = "switch"
-    """A detector's on or off setting in one scope."""
+    """The setting that turned a detector, or learning, on or off in one scope."""
 
 
 EntryKey = tuple[str, str, str]

@@ -27,6 +27,9 @@ from bot.store.schema import (
 from bot.store.state import read_states
 from classifiers.verdict import Detector
 
+SWITCHES = (*map(str, Detector), "learning")
+"""The settings that turn something on."""
+
 
 class Servers:
     """What admins and members have decided, server by server."""
@@ -38,6 +41,12 @@ class Servers:
         """Read several servers' state at once."""
         async with self._database.read() as connection:
             return await read_states(connection, names)
+
+    async def names(self) -> list[str]:
+        """List the servers that have anything stored."""
+        query = select(servers.c.server).where(servers.c.server != OPERATOR)
+        async with self._database.read() as connection:
+            return sorted(await connection.scalars(query))
 
     async def changed_since(self, moment: float) -> dict[str, str]:
         """Return the revision of every server that has changed since then."""
@@ -76,7 +85,7 @@ class Servers:
             for scope, key in await connection.execute(
                 drop.returning(settings.c.scope, settings.c.key)
             ):
-                if key in list(Detector):
+                if key in SWITCHES:
                     await log_erasure(connection, server, Erased.SWITCH, scope, key)
             for key, value in values.items():
                 # In a list, because SQLite would store a bare JSON number as a number and round it.

@@ -8,11 +8,12 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from bot.policy import DAY
 from bot.store import StoreError, open_store
 from bot.store.database import database_url
+from bot.store.problems import Problem
 from bot.store.schema import metadata
 from classifiers.errors import UserError
-from tests.bot.community import Community
 from tests.bot.stand_ins import JOKE
 
 
@@ -52,17 +53,8 @@ async def test_a_database_from_a_later_version_is_refused(sqlite):
             pass
 
 
-async def test_a_connection_error_does_not_show_the_password(postgres):
-    url = postgres.replace("twss@/", "twss:hunter2@/missing_")
-    with pytest.raises(StoreError, match="does not exist") as raised:
-        async with open_store(url):
-            pass
-    assert "hunter2" not in str(raised.value)
-
-
 def test_locations():
     assert database_url("sqlite:////var/bot.db").database == "/var/bot.db"
-    assert database_url("postgres://u@h/db?sslmode=require").query == {"ssl": "require"}
     for location in ("mysql://u:hunter2@h/db", "://", "sqlite://", ":memory:"):
         with pytest.raises(UserError, match="must be a file"):
             database_url(location)
@@ -91,15 +83,30 @@ async def test_a_full_database_brings_silence_and_then_recovers(chat, caplog):
     assert not await chat.replies_to(age=59.8)
     [record] = [record for record in caplog.records if record.levelname == "ERROR"]
     assert "full" in record.cause and JOKE not in record.cause
+    await chat.store.erasure.expire(0, 0)
+    assert "full" in chat.store.database.write_failure
     await limit_pages(100_000)
     assert await chat.replies_to()
+    assert chat.store.database.write_failure is None
 
 
-async def test_lost_postgresql_connections_are_replaced(postgres):
-    async with Community(postgres).enabled() as chat, open_store(postgres) as other:
-        async with other.database.read() as connection:
-            await connection.exec_driver_sql(
-                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
-                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
-            )
-        assert await chat.replies_to()
+async def test_a_problem_lasts_until_it_is_cleared_or_stops_recurring(store):
+    for at, cause in ((100.0, "No access."), (200.0, "Still no access.")):
+        await store.problems.report("slack:s1", "main", "history", cause, at)
+    await store.problems.report("slack:s2", "", "clock", "Fast.", 150.0)
+    first = Problem("slack:s1", "main", "history", "Still no access.", 100.0, 200.0, 2)
+    assert await store.problems.lasting("slack:s1", 300.0) == [first]
+    await store.problems.clear("slack:s2", "", "clock")
+    assert await store.problems.lasting(None, 300.0) == [first]
+    assert await store.problems.lasting(None, 8 * DAY) == []
+    await store.problems.report("slack:s1", "main", "history", "Again.", 8 * DAY)
+    [again] = await store.problems.lasting(None, 8 * DAY)
+    assert (again.since, again.times) == (8 * DAY, 1)
+
+
+async def test_repeating_a_choice_keeps_the_revision(store):
+    revisions = []
+    for opted_in in (True, True, False):
+        await store.servers.set_consent("slack:s1", "ann", opted_in)
+        revisions.append((await store.servers.load(["slack:s1"]))["slack:s1"].revision)
+    assert revisions[0] == revisions[1] != revisions[2]

@@ -1,14 +1,17 @@
+import asyncio
 import random
 import re
 import sqlite3
 import subprocess
 from contextlib import closing
 
-from bot.events import Deleted, Joined, Removed
+import pytest
+
+from bot.events import ChannelDeleted, Deleted, Joined, Removed
 from bot.policy import DAY
-from bot.store.schema import actions, contributors, metadata, models, texts
+from bot.store.schema import actions, metadata, texts
 from bot.store.upkeep import upkeep_jobs
-from tests.bot.community import ELSEWHERE, MAIN
+from tests.bot.community import ELSEWHERE, MAIN, SIDE, THREAD, Community
 from tests.bot.stand_ins import JOKE
 
 
@@ -33,24 +36,36 @@ async def populate(chat):
         for author, voter in (("ann", "bob"), ("bob", "ann")):
             reply = await chat.joke(f"{JOKE} {author}-{place.server}", author, place)
             await chat.react(reply, "👍", voter, server=place.server)
-        model = {"server": f"slack:{place.server}", "status": "active", "blob": b"learned"}
-        async with chat.store.database.write(model["server"]) as connection:
-            row = model | {"base_version": "scripted-1", "figures": {"labels": 2}, "created_at": 1}
-            await connection.execute(models.insert(), row)
-            members = [{"server": model["server"], "member": name} for name in ("ann", "bob")]
-            await connection.execute(contributors.insert(), members)
+        assert await learn(chat, chat.inbox.server_key(place.server))
+
+
+async def learn(chat, server, blob=b"learned", meanwhile=None):
+    """Store a model as a retraining does that has used every message with votes."""
+    state = (await chat.store.servers.load([server]))[server]
+    used = await chat.store.learning.votes(server)
+    if meanwhile:
+        await meanwhile
+    return await chat.store.learning.add_model(server, state, "scripted-1", {}, blob, used)
+
+
+async def learned(chat):
+    return {row.server for row in await chat.rows("models") if row.blob}
+
+
+async def words(chat):
+    """Return the last word of each stored text."""
+    return {row.text.split()[-1] for row in await chat.rows("texts")}
 
 
 async def test_forget_erases_one_member_on_one_server(any_chat):
     await populate(any_chat)
     assert "1 stored message and 1 vote" in await any_chat.member("forget")
-    kept = {row.text.split()[-1] for row in await any_chat.rows("texts")}
-    assert kept == {"bob-s1", "ann-s2", "bob-s2"}
+    assert await words(any_chat) == {"bob-s1", "ann-s2", "bob-s2"}
     assert await any_chat.votes() == [("ann", 1), ("bob", 1), ("bob", 1)]
     assert [row.member for row in await any_chat.rows("signals")].count("ann") == 1
     assert [row.author for row in await any_chat.rows("actions")].count("ann") == 1
-    learned = {row.server: (row.status, row.blob) for row in await any_chat.rows("models")}
-    assert learned == {"slack:s1": ("withdrawn", None), "slack:s2": ("active", b"learned")}
+    models = {row.server: (row.status, row.blob) for row in await any_chat.rows("models")}
+    assert models == {"slack:s1": ("withdrawn", None), "slack:s2": ("active", b"learned")}
 
 
 async def test_forget_by_a_member_who_taught_nothing_keeps_the_model(chat):
@@ -59,12 +74,75 @@ async def test_forget_by_a_member_who_taught_nothing_keeps_the_model(chat):
     assert {row.status for row in await chat.rows("models")} == {"active"}
 
 
+@pytest.mark.parametrize("how", ["deleted", "expired"])
+@pytest.mark.parametrize("member", ["ann", "voter"])
+async def test_forget_finds_the_models_after_the_messages_are_gone(any_chat, how, member):
+    await any_chat.admin("learning on")
+    message = await any_chat.say()
+    await any_chat.react(f"re-{message.id}", "👍", "voter")
+    for _ in range(2):
+        await learn(any_chat, "slack:s1")
+    if how == "deleted":
+        await any_chat.inbox.handle(Deleted("s1", (message.id,)))
+    else:
+        await any_chat.store.erasure.expire(any_chat.now + 2 * DAY, DAY)
+    assert not await words(any_chat) and await learned(any_chat)
+    await any_chat.member("forget", member)
+    assert not await learned(any_chat) and not await any_chat.rows("contributors")
+
+
+@pytest.mark.parametrize(
+    ("line", "member", "stored"),
+    [
+        ("forget", "ann", False),
+        ("optout", "ann", False),
+        ("optin", "ann", True),
+        ("forget", "dee", True),
+        ("optout", "dee", True),
+    ],
+)
+async def test_only_a_change_to_what_it_used_overtakes_a_retraining(chat, line, member, stored):
+    await chat.admin("learning on")
+    await chat.react(await chat.joke(), "👍")
+    assert bool(await learn(chat, "slack:s1", meanwhile=chat.member(line, member))) == stored
+
+
+async def test_a_deleted_channel_takes_its_threads_text_and_settings_along(any_chat):
+    await populate(any_chat)
+    await any_chat.admin("enable", SIDE)
+    await any_chat.admin("cooldown 0 everywhere")
+    await any_chat.admin("enable thread", THREAD)
+    await any_chat.joke(f"{JOKE} side", place=SIDE)
+    await any_chat.joke(f"{JOKE} thread", place=THREAD)
+    assert set(await any_chat.inbox.places_with_text()) == {MAIN, SIDE, THREAD, ELSEWHERE}
+    await any_chat.inbox.handle(ChannelDeleted("s1", MAIN.channel))
+    assert await words(any_chat) == {"side", "ann-s2", "bob-s2"}
+    await any_chat.inbox.handle(ChannelDeleted("s1", SIDE.channel, certain=False))
+    assert await any_chat.inbox.places_with_text() == [ELSEWHERE]
+    assert {row.scope for row in await any_chat.rows("settings")} == {"", "side", "far"}
+
+
+async def test_turning_training_permitted_off_erases_discords_text_and_models(sqlite):
+    async with Community(sqlite, "discord", discord={"training_permitted": True}) as chat:
+        await populate(chat)
+        await upkeep(chat)
+        assert await learned(chat) == {"discord:s1", "discord:s2"}
+    async with Community(sqlite) as chat:
+        await populate(chat)
+        await upkeep(chat)
+        assert {row.server for row in await chat.rows("texts")} == {"slack:s1", "slack:s2"}
+        assert await learned(chat) == {"slack:s1", "slack:s2"}
+        assert len(await chat.votes()) == 8
+
+
 async def test_removal_erases_that_server_and_no_other(any_chat):
     await populate(any_chat)
+    for server in ("slack:s1", "slack:s2"):
+        await any_chat.store.problems.report(server, "", "deaf", "No access.", any_chat.now)
     for _ in range(2):
         await any_chat.inbox.handle(Removed("s1"))
     for name, table in metadata.tables.items():
-        if "server" in table.c and name != "problems":
+        if "server" in table.c:
             assert {row.server for row in await any_chat.rows(name)} == {"slack:s2"}, name
     assert len(await any_chat.votes()) == len(await any_chat.rows("signals")) == 2
     assert not await any_chat.replies_to()
@@ -121,12 +199,15 @@ async def test_no_stray_copy_survives_the_reshuffling_of_pages(chat, sqlite):
     assert set(map(int, found)) == set(ids) - set(erased)
 
 
-async def test_a_reader_only_delays_the_scrub(chat, sqlite):
+async def test_a_long_read_delays_only_the_scrub(chat, sqlite):
     await populate(chat)
+    messages = [await chat.say(f"{JOKE} regretted", "dee") for _ in range(12)]
     with closing(sqlite3.connect(sqlite)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM texts").fetchall()
-        await chat.member("forget")
+        deletions = [chat.store.erasure.deleted(row) for row in await chat.rows("actions")]
+        *_, answer = await asyncio.gather(*deletions, chat.member("optout"))
+        assert "You are opted out" in answer and len(deletions) > len(messages)
         assert chat.store.database.scrub_pending
-    await chat.store.database.scrub(retry=True)
-    assert not chat.store.database.scrub_pending and b"ann-s1" not in on_disk(sqlite)
+    await upkeep(chat)
+    assert not chat.store.database.scrub_pending and b"regretted" not in on_disk(sqlite)
