@@ -37,8 +37,9 @@ def export(
     import asyncio
 
     from bot.config import load_config
-    from bot.learning.examples import describe, read_feedback
+    from bot.learning.examples import read_feedback
     from bot.learning.export import Row, to_row, write_csv, write_json_lines
+    from bot.learning.history import describe_left_out
     from bot.store import open_store
 
     settings = load_config(config)
@@ -47,10 +48,10 @@ def export(
 
     async def gather() -> None:
         async with open_store(settings.database_location) as store:
-            for name in await store.learning.voted_servers(server):
-                feedback = await read_feedback(store, settings, name)
-                rows.extend(to_row(*pair) for pair in feedback.labelled)
-                left_out.update(feedback.left_out)
+            for name in await store.learning.active_servers(server, voted=True):
+                state = (await store.servers.load([name]))[name]
+                feedback = await read_feedback(store, settings, name, state, left_out)
+                rows.extend(to_row(*pair) for pair in feedback)
 
     asyncio.run(gather())
     is_csv = form is Format.CSV or (not form and file and file.suffix.lower() == ".csv")
@@ -64,4 +65,6 @@ def export(
                 write(rows, opened)
         except OSError as error:
             raise UserError(f"Cannot write {file}: {error.strerror}. Name a new file.") from None
-    typer.echo("\n".join([f"Exported {len(rows):,} labels.", *describe(left_out)]), err=True)
+    typer.echo(
+        "\n".join([f"Exported {len(rows):,} labels.", *describe_left_out(left_out)]), err=True
+    )

@@ -14,7 +14,7 @@ def report(
     server: ServerOption = None,
     config: ConfigOption = None,
 ) -> None:
-    """Write one HTML page on actions, votes, thresholds and learned models."""
+    """Write one HTML page on what to do next, and how each server and channel votes."""
     import asyncio
 
     from bot.config import load_classifier, load_config
@@ -24,11 +24,11 @@ def report(
     if file.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"{file} is not named like a web page. End its name in .html.")
     settings = load_config(config)
-    version = load_classifier(settings).version
+    classifier = load_classifier(settings)
 
     async def build() -> str:
         async with open_store(settings.database_location) as store:
-            return await build_report(store, version, server)
+            return await build_report(settings, store, classifier, server)
 
     page = asyncio.run(build())
     try:

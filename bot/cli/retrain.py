@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.options import ConfigOption, ServerOption
+from classifiers.errors import UserError
 from classifiers.verdict import Detector
 
 
@@ -39,9 +40,13 @@ def retrain(
 
     async def work() -> None:
         async with open_store(settings.database_location) as store:
-            result = None
+            result, gave_up = None, []
             async for result in Retrainer(settings, store, classifier).retrain(taught, server):
                 typer.echo("\n  ".join([f"{owner_name(result.owner)}:", *result.lines()]))
+                if result.gave_up:
+                    gave_up.append(owner_name(result.owner))
+        if gave_up:
+            raise UserError(f"Retraining did not finish for {', '.join(gave_up)}. Run it again.")
         if result is None:
             typer.echo(
                 "There is nothing to learn from yet. Give --examples FILE, "

@@ -1,37 +1,28 @@
 """`tune`: a threshold from the server's own votes. It needs no text."""
 
 import asyncio
-import re
 
 from bot.commands import adjust, wording
 from bot.commands.context import DETECTOR, Context
 from bot.commands.declaration import Option, subcommand
 from bot.learning import tuning
-from bot.learning.labels import QUORUM, Label, labels_of
+from bot.learning.labels import MIN_LABELS, QUORUM, Label
+from bot.settings.values import parse_approval
 from classifiers.verdict import Detector
-
-
-def _parse_approval(text: str) -> float:
-    if match := re.fullmatch(r"(\d{1,3}(?:[.,]\d{1,4})?|\.\d{1,4}) ?(%?)", text):
-        number = float(match[1].replace(",", "."))
-        share = number / 100 if match[2] or number > 1 else number
-        if 0.1 <= share <= 1:
-            return share
-    raise ValueError("a target approval lies between 10% and 100%, written like 80% or 0.8")
 
 
 @subcommand(
     "tune",
-    "Propose a threshold from this server's votes",
+    "Ask this server's votes how often the bot should act",
     Option(
         "approval",
-        "The share of actions that members should like (default: 80%)",
+        "How many of its jokes members should like (default: 80%)",
         suggestions=("70%", "80%", "90%"),
-        parse=_parse_approval,
+        parse=parse_approval,
     ),
     DETECTOR,
     Option("scope", "Where it applies (default: this channel)", choices=("channel", "everywhere")),
-    Option("confirm", "Set the proposed threshold", choices=("apply",)),
+    Option("confirm", "Make the change", choices=("apply",)),
 )
 async def tune(
     context: Context,
@@ -41,57 +32,79 @@ async def tune(
     confirm: str | None = None,
 ) -> str:
     """Propose the lowest threshold that reaches the approval, and set it on confirmation."""
-    labels, outdated = await _labels(context, detector)
-    noun = "joke" if detector is Detector.TWSS else "sarcasm mark"
-    outcomes = tuning.outcomes(labels)
-    if len(labels) < tuning.MIN_LABELS or not outcomes:
+    recent = await tuning.recent_labels(context.store, context.server)
+    model = await context.scorer.models.for_server(context.state)
+    labels = tuning.on_actions(recent, detector, model.versions[detector])
+    noun = wording.ACTION[detector]
+    if not (tried := await asyncio.to_thread(tuning.outcomes, labels)):
+        return _too_few(noun, len(labels), len(tuning.on_actions(recent, detector)))
+    liked = f"Members liked {sum(each.wanted for each in labels):,} of {len(labels):,} {noun}s."
+    if (proposal := tuning.lowest_reaching(tried, approval)) is None:
         return (
-            f"Too few votes to tune on: members have judged {wording.count(len(labels), noun)}, "
-            f"and I need {tuning.MIN_LABELS}, with {tuning.MIN_KEPT} at one threshold. "
-            f"One counts once {QUORUM} members agree on it."
-            + (f" I left out {outdated:,} that another model scored." if outdated else "")
+            f"Being pickier would not get {approval:.0%} of my {noun}s liked, so nothing was "
+            f"changed.\n{liked} {_other_remedies(context, detector, scope, tried)}"
         )
-    proposal = next((each for each in outcomes if each.approval >= approval), None)
-    if proposal is None:
-        best = max(outcomes, key=lambda each: each.approval)
-        return (
-            f"No threshold reaches {approval:.0%} approval on {wording.count(len(labels), noun)}. "
-            f"The best is {best.approval:.0%}, at {wording.percent(best.threshold)}. Nothing was "
-            "changed. Aim lower, or turn `learning` on, so that I can learn what falls flat."
-        )
-    liked = sum(label.wanted for label in labels)
-    lines = [
-        f"Members liked {liked:,} of {wording.count(len(labels), noun)}. "
-        f"The lowest threshold that reaches {approval:.0%} approval is "
-        f"{wording.threshold(context.scorer.classifier, detector, proposal.threshold)}.",
-        _effect(labels, proposal),
-    ]
-    if proposal is outcomes[0]:
-        lines.append("Nobody could vote below it. To explore, lower the threshold for a while.")
-    if confirm:
-        lines.append(await adjust.threshold.run(context, proposal.threshold, detector, scope))
-    elif scope == "channel" and proposal.threshold == context.scorer.cutoff(
-        context.settings, detector
-    ):
-        lines.append("That is the threshold here already.")
+
+    current = context.scorer.cutoff(context.settings_in(context.scope_id(scope)), detector)
+    if proposal.threshold == current:
+        lines = [f"Nothing needs changing: I already meet the aim of {approval:.0%} liked.", liked]
+        if proposal is tried[0]:
+            lines.append(
+                f"For more {noun}s, try a lower `/twss-admin threshold` for a while: "
+                "nobody can vote on those that I leave out."
+            )
+    elif confirm:
+        applied = await adjust.threshold.run(context, proposal.threshold, detector, scope)
+        lines = [applied, f"{liked} {_effect(labels, proposal)}"]
     else:
+        often = "should make fewer" if proposal.threshold > current else "could make more"
         words = f"{100 * approval:g}% {wording.NAME[detector]} {scope}"
-        lines.append(f"To set it, run `/twss-admin tune {words} apply`.")
+        lines = [
+            f"I {often} {noun}s. To do that, run `/twss-admin tune {words} apply`.",
+            f"{liked} {_effect(labels, proposal)}",
+            "That would be "
+            f"{wording.threshold(context.scorer.classifier, detector, proposal.threshold)}.",
+        ]
+    if context.config.retrain.every_hours and not context.settings.autotune:
+        lines.append("`/twss-admin autotune on` lets votes keep this tuned for the whole server.")
     return "\n".join(lines)
 
 
-async def _labels(context: Context, detector: Detector) -> tuple[list[Label], int]:
-    """Return the labels on what the model in use has scored, and how many others there are."""
-    polls = await context.store.learning.polls(context.server, tuning.MAX_POLLS)
-    labels = tuning.on_actions(await asyncio.to_thread(labels_of, polls), detector)
-    model = await context.scorer.models.for_server(context.state)
-    current = [label for label in labels if label.poll.action.scored_by == model.versions[detector]]
-    return current, len(labels) - len(current)
+def _too_few(noun: str, usable: int, judged: int) -> str:
+    need = f"I need {MIN_LABELS}"
+    if usable >= MIN_LABELS:
+        need = f"I need {tuning.MIN_KEPT} from under one threshold"
+    answer = (
+        f"Too few votes to tell yet. Members have judged {wording.count(usable, noun)}, and "
+        f"{need}. One counts once {QUORUM} members agree on it."
+    )
+    if judged > usable:
+        answer += f" I left out {judged - usable:,} from before I was last upgraded or retrained."
+    return answer
+
+
+def _other_remedies(
+    context: Context, detector: Detector, scope: str, tried: list[tuning.Outcome]
+) -> str:
+    """Suggest only what this server may do, and has not done yet."""
+    best = int(100 * max(each.approval for each in tried))
+    answer = f"At my pickiest they would have liked {best}%."
+    if best >= 10:
+        words = f"{best}% {wording.NAME[detector]} {scope}"
+        answer += f" `/twss-admin tune {words}` aims for that."
+    if not tuning.can_learn(context.config, context.server, detector):
+        return answer
+    if context.settings.learning:
+        return f"{answer}\nLearning is on, so more votes can teach me what falls flat."
+    return f"{answer}\n`/twss-admin learning on` lets me learn what falls flat."
 
 
 def _effect(labels: list[Label], proposal: tuning.Outcome) -> str:
-    dropped = [label.wanted for label in labels if label.poll.action.score <= proposal.threshold]
-    return (
-        f"It would have dropped {dropped.count(False):,} that they disliked and "
-        f"{dropped.count(True):,} that they liked, for {proposal.approval:.0%} approval."
+    dropped = [label.wanted for label in labels if label.action.score <= proposal.threshold]
+    skipped = (
+        f"skipped {dropped.count(False):,} that they disliked and {dropped.count(True):,} that "
+        "they liked"
+        if dropped
+        else "made them all"
     )
+    return f"With the change I would have {skipped}, for {proposal.approval:.0%} liked."

@@ -1,7 +1,7 @@
 """The labelled text that may be learned from: the operator's examples and servers' feedback."""
 
+import time
 from collections import Counter
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot import policy
@@ -22,36 +22,29 @@ _TRUTHS = {
 _DETECTORS = {"joke": Detector.TWSS, "jokes": Detector.TWSS} | {at.value: at for at in Detector}
 
 Examples = dict[Detector, dict[str, bool]]
+"""The operator's: for each detector, whether it should act on each text."""
 
 
-@dataclass
-class Feedback:
-    """One server's labels that have text and consent, and a count of the others by reason."""
-
-    state: ServerState
-    labelled: list[tuple[Label, str]] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)
-
-
-async def read_feedback(store: Store, config: Config, server: str) -> Feedback:
-    """Gather what a server has consented to teach."""
-    # The state comes first, so that its revision vouches for everything read after it.
-    feedback = Feedback((await store.servers.load([server]))[server])
-    polls = await store.learning.polls(server)
+async def read_feedback(
+    store: Store, config: Config, server: str, state: ServerState, left_out: Counter[str]
+) -> list[tuple[Label, str]]:
+    """Return a server's labels that have text and consent. Count the others in `left_out`."""
+    voted = await store.learning.votes(server)
     if not policy.text_permitted(config, server):
-        feedback.left_out["from Discord, as discord.training_permitted is off"] = len(polls)
-        return feedback
-    labels, texts = labels_of(polls), await store.learning.texts(server)
-    feedback.left_out["without a quorum or a clear majority"] = len(polls) - len(labels)
+        left_out["from Discord, as discord.training_permitted is off"] += len(voted)
+        return []
+    # Only a running bot erases expired text, so it may still be stored.
+    texts = await store.learning.texts(server, time.time() - config.retention_days * policy.DAY)
+    labels, usable = labels_of(voted), []
+    left_out["on which too few members agree"] += len(voted) - len(labels)
     for label in labels:
-        action = label.poll.action
-        if action.id not in texts:
-            feedback.left_out["without text, as learning was off or the text was erased"] += 1
-        elif feedback.state.consent.get(action.author or "") is False:
-            feedback.left_out["by members who have since opted out"] += 1
+        if label.action.id not in texts:
+            left_out["without text, as learning was off or the text was erased or expired"] += 1
+        elif state.consent.get(label.action.author or "") is False:
+            left_out["by members who have since opted out"] += 1
         else:
-            feedback.labelled.append((label, texts[action.id]))
-    return feedback
+            usable.append((label, texts[label.action.id]))
+    return usable
 
 
 def read_examples(path: Path, default: Detector) -> Examples:
@@ -81,8 +74,3 @@ def _truth(record: Record) -> bool:
             f"{record.place}: the label {word[:20]!r} is not 1 or 0, true or false, yes or no."
         )
     return _TRUTHS[whole]
-
-
-def describe(left_out: Counter[str]) -> list[str]:
-    """Say what was left out, and why."""
-    return [f"Left out {count:,} {reason}." for reason, count in left_out.items() if count]

@@ -16,11 +16,10 @@ Row = dict[str, str | int | float]
 
 def to_row(label: Label, text: str) -> Row:
     """Describe one label by `COLUMNS`."""
-    poll, action = label.poll, label.poll.action
-    votes = list(poll.votes.values())
+    action, votes = label.action, list(label.votes.values())
     values: tuple[str | int | float, ...] = (
-        *(text, int(label.wanted), poll.detector, round(label.weight, 3)),
-        *(votes.count(1), votes.count(-1), getattr(action, poll.detector)),
+        *(text, int(label.wanted), label.detector, round(label.weight, 3)),
+        *(votes.count(1), votes.count(-1), getattr(action, label.detector)),
         "+".join(str(part) for part in action.scored_by if part),
         action.server,
         datetime.fromtimestamp(action.created_at, UTC).isoformat(timespec="seconds"),

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from bot.store.learning import Poll
+from bot.policy import has_one_member
+from bot.store.learning import MessageVotes
 
+MIN_LABELS = 20
+"""Neither a threshold nor a model is learned from fewer."""
 QUORUM = 2
 """Members on the winning side."""
 MAJORITY = 2
@@ -17,22 +20,19 @@ ACQUAINTANCE = 5
 """Two members are compared once they have voted on this many of the same messages."""
 MEMBERS_COMPARED = 150
 
-_ALONE = "terminal:"
-
 Circles = dict[str, set[str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Label:
+class Label(MessageVotes):
     """What a server decided about one message."""
 
-    poll: Poll
     wanted: bool
     weight: float
     """At most 1, and less where it rests on members who vote far more than the others."""
 
 
-def labels_of(polls: Sequence[Poll]) -> list[Label]:
+def labels_of(polls: Sequence[MessageVotes]) -> list[Label]:
     """Return a label for each of one server's polls that is decided."""
     voices = _voices(polls)
     labels = []
@@ -45,15 +45,22 @@ def labels_of(polls: Sequence[Poll]) -> list[Label]:
             ]
             for side in (1, -1)
         )
-        # The terminal has one member, who is the operator.
-        quorum = 1 if poll.action.server.startswith(_ALONE) else QUORUM
+        quorum = 1 if has_one_member(poll.action.server) else QUORUM
         for wanted, winners, losers in ((True, up, down), (False, down, up)):
             if len(winners) >= quorum and sum(winners) >= MAJORITY * sum(losers):
-                labels.append(Label(poll, wanted, min(1.0, sum(winners) / quorum)))
+                labels.append(
+                    Label(
+                        poll.action,
+                        poll.detector,
+                        poll.votes,
+                        wanted,
+                        min(1.0, sum(winners) / quorum),
+                    )
+                )
     return labels
 
 
-def _voices(polls: Sequence[Poll]) -> dict[str, float]:
+def _voices(polls: Sequence[MessageVotes]) -> dict[str, float]:
     """Return the weight of each vote of each member who counts."""
     cast = Counter(member for poll in polls for member in poll.votes)
     for member in _contrarians(polls, [member for member, _ in cast.most_common(MEMBERS_COMPARED)]):
@@ -62,7 +69,7 @@ def _voices(polls: Sequence[Poll]) -> dict[str, float]:
     return {member: min(1.0, most / count) for member, count in cast.items()}
 
 
-def _contrarians(polls: Sequence[Poll], members: Sequence[str]) -> list[str]:
+def _contrarians(polls: Sequence[MessageVotes], members: Sequence[str]) -> list[str]:
     """Find members who mostly vote against most others. Each other counts once, however busy."""
     allies, opponents = _relations(polls, members)
     left = set(members)
@@ -77,7 +84,7 @@ def _contrarians(polls: Sequence[Poll], members: Sequence[str]) -> list[str]:
     return [member for member in members if member not in left]
 
 
-def _relations(polls: Sequence[Poll], members: Sequence[str]) -> tuple[Circles, Circles]:
+def _relations(polls: Sequence[MessageVotes], members: Sequence[str]) -> tuple[Circles, Circles]:
     """Return whom each member mostly votes with, and whom against."""
     sides: dict[str, dict[int, set[int]]] = {member: defaultdict(set) for member in members}
     for number, poll in enumerate(polls):

@@ -1,189 +1,136 @@
 """Retraining, from stored labels to a promoted or refused model."""
 
 import hashlib
-import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
 
 from bot import policy
 from bot.config import Config
-from bot.learning.cache import ModelCache
-from bot.learning.examples import Examples, describe, read_feedback
-from bot.learning.history import RetrainingSummary
-from bot.learning.model import LearnedModel
-from bot.learning.trainer import AdjustmentTrainer, LabelledText
+from bot.learning.candidate import LabelledText, try_candidate
+from bot.learning.examples import Examples, read_feedback
+from bot.learning.history import Retraining
+from bot.learning.labels import Label
+from bot.learning.model import LearnedModel, current_versions, format_versions
 from bot.settings.scopes import OPERATOR, ServerState
 from bot.store import Store
 from bot.store.records import ModelStatus
-from classifiers.adaptation.adjustment import Adjustment
 from classifiers.core import Classifier
 from classifiers.verdict import Detector
 
-log = logging.getLogger(__name__)
-
 ATTEMPTS = 3
+MOST_SCHEDULED = 2_000
+"""Inside `run` a detector learns from a server's newest labels only, to bound its memory."""
 
-
-@dataclass
-class Result:
-    """What came of retraining for one server, or for the operator."""
-
-    owner: str
-    left_out: Counter[str] = field(default_factory=Counter)
-    summary: RetrainingSummary = field(default_factory=RetrainingSummary)
-    promoted: int | None = None
-    overtaken: bool = False
-    """The server's settings, consent or model changed meanwhile, so nothing was stored."""
-
-    def lines(self) -> list[str]:
-        """Say what was left out, how each trial went, and what is in use now."""
-        if self.overtaken:
-            return ["Its settings or its text kept changing meanwhile. Please try again."]
-        ending = f"Model {self.promoted} is now in use." if self.promoted else "Nothing changed."
-        return [*describe(self.left_out), *self.summary.lines(), ending]
+Items = Mapping[Detector, Sequence[LabelledText]]
 
 
 class Retrainer:
-    """Retrains the operator's model, and then each server's on top of it."""
+    """Retrains the operator's model, and each server's on top of it."""
 
     def __init__(
         self, config: Config, store: Store, classifier: Classifier, thread: Executor | None = None
     ) -> None:
-        self._config, self._store, self._classifier = config, store, classifier
-        self._version = classifier.version
-        self._trainer = AdjustmentTrainer(classifier, thread)
+        """`thread` is the one that may use the classifier, if others use it too."""
+        self._config, self._store = config, store
+        self._classifier, self._thread = classifier, thread
+        self._versions = current_versions(classifier)
 
     async def retrain(
-        self, examples: Examples | None = None, server: str | None = None, *, lazily: bool = False
-    ) -> AsyncIterator[Result]:
-        """Yield a result for each owner. `lazily` passes over labels that were tried already."""
-        for owner in (OPERATOR, *await self._store.learning.voted_servers(server)):
-            for _ in range(ATTEMPTS):
-                if owner == OPERATOR:
-                    result = await self._for_operator(examples or {}, lazily)
-                else:
-                    result = await self._for_server(owner, lazily)
-                if not (result and result.overtaken):
-                    break
-            if result:
+        self, examples: Examples | None = None, server: str | None = None
+    ) -> AsyncIterator[Retraining]:
+        """Retrain for the operator, and then for one server or for all that have votes."""
+        for owner in (OPERATOR, *await self._store.learning.active_servers(server, voted=True)):
+            if result := await self.retrain_one(owner, examples):
                 yield result
 
-    async def on_schedule(self) -> None:
-        """Retrain wherever there is something new, and log the outcome."""
-        async for result in self.retrain(lazily=True):
-            if result.summary.trials:
-                outcome = " ".join(result.lines())
-                log.info("retrained", extra={"server": result.owner, "outcome": outcome})
+    async def retrain_one(
+        self, owner: str, examples: Examples | None = None, *, scheduled: bool = False
+    ) -> Retraining | None:
+        """Retrain for one owner. When `scheduled`, skip labels that were tried already."""
+        for _ in range(ATTEMPTS):
+            result = await self._attempt(owner, examples or {}, scheduled)
+            if not (result and result.gave_up):
+                break
+        return result
 
-    async def _for_operator(self, new: Examples, lazily: bool) -> Result | None:
-        state = (await self._store.servers.load([OPERATOR]))[OPERATOR]
-        incumbent = await self._incumbent(state.shared_model)
+    async def _attempt(self, owner: str, new: Examples, scheduled: bool) -> Retraining | None:
+        store, result = self._store, Retraining(owner=owner)
+        state = (await store.servers.load([owner]))[owner]
+        model = await LearnedModel.read(store, state.model)
+        usable = model.usable(self._versions)
+        outdated = [at for at in self._classifier.teachable if at in model.weights.keys() - usable]
+        examples: Examples = {}
+        feedback: list[tuple[Label, str]] = []
+        if owner == OPERATOR:
+            examples = {
+                at: model.examples.get(at, {}) | new.get(at, {}) for at in (*new, *outdated)
+            }
+            if not examples:
+                return None
+            items, beneath = self._operators_items(examples), {}
+        else:
+            feedback = await read_feedback(store, self._config, owner, state, result.left_out)
+            items = self._servers_items(feedback, state)
+            beneath = (await LearnedModel.read(store, state.shared_model)).usable(self._versions)
+
+        history = await store.learning.history(owner)
+        # A model that `forget` erased is relearned, even if no label went with it.
+        erased = max((at.id for at in history if at.status is ModelStatus.WITHDRAWN), default=0)
+        result.fingerprint = self._fingerprint(items, bool(beneath) and state.shared_model, erased)
+        if scheduled and any(at.figures.get("fingerprint") == result.fingerprint for at in history):
+            return None
+
+        for detector, own in items.items():
+            if scheduled and owner != OPERATOR and len(own) > MOST_SCHEDULED:
+                reason = f"older than the newest {MOST_SCHEDULED:,}"
+                result.left_out[reason] += len(own) - MOST_SCHEDULED
+                own = own[-MOST_SCHEDULED:]
+            if figures := await try_candidate(
+                self._classifier, self._thread, detector, own, model, beneath, result.left_out
+            ):
+                result.trials[detector] = figures
+        winners = [at for at, figures in result.trials.items() if not figures.objection]
+        model.examples |= {at: examples[at] for at in winners if at in examples}
+
+        # A refit that had too few labels for a trial is recorded too, so that it can be looked up.
+        if result.trials or outdated:
+            version, blob = (
+                model.to_stored() if winners else (format_versions(self._versions), None)
+            )
+            stored = result.model_dump(mode="json", include={"left_out", "trials", "fingerprint"})
+            used = [label for label, _ in feedback]
+            number = await store.learning.add_model(owner, state, version, stored, blob, used)
+            result.gave_up = number is None
+            result.promoted = number if winners else None
+        return result
+
+    def _operators_items(self, examples: Examples) -> Items:
         thresholds = policy.configured_thresholds(self._classifier, self._config)
-        examples = {
-            at: {**incumbent.examples.get(at, {}), **new.get(at, {})}
-            for at in Detector
-            # Earlier examples need no refit, unless an upgrade has set their weights aside.
-            if at in new or (at in incumbent.examples and at not in incumbent.adjustment.weights)
-        }
-        items = {
+        return {
             at: [
-                LabelledText(f"{yes:d} {text}", text, yes, 1, thresholds[at])
-                for text, yes in own.items()
+                LabelledText(f"{wanted:d} {text}", text, wanted, 1, thresholds[at])
+                for text, wanted in own.items()
             ]
             for at, own in examples.items()
         }
-        result = Result(OPERATOR)
-        if not items or not await self._is_due(result, state, items, lazily):
-            return None
-        learned = await self._learn(result, items, incumbent, Adjustment({}))
-        if learned:
-            kept = {at: own for at, own in examples.items() if result.summary.promotes(at)}
-            learned = replace(learned, examples={**incumbent.examples, **kept})
-        return await self._record(result, state, learned)
 
-    async def _for_server(self, server: str, lazily: bool) -> Result | None:
-        feedback = await read_feedback(self._store, self._config, server)
-        state, defaults = feedback.state, self._config.default_settings()
-        items: dict[Detector, list[LabelledText]] = defaultdict(list)
-        for label, text in feedback.labelled:
-            action, detector = label.poll.action, label.poll.detector
-            setting = state.settings(defaults, action.place).threshold(detector)
-            threshold = policy.cutoff(self._classifier, detector, setting)
-            name = f"{label.wanted:d} {action.id}"
-            items[detector].append(LabelledText(name, text, label.wanted, label.weight, threshold))
-        result = Result(server, feedback.left_out)
-        if not await self._is_due(result, state, items, lazily):
-            return None
-        beneath = state.shared_model and await ModelCache(
-            self._store, self._classifier
-        ).adjustment_of(state.shared_model)
-        incumbent = await self._incumbent(state.model)
-        learned = await self._learn(result, items, incumbent, beneath or Adjustment({}))
-        return await self._record(result, state, learned)
-
-    async def _incumbent(self, model: int | None) -> LearnedModel:
-        """Read the model in use. Of one made for another version, only the examples still hold."""
-        stored = await self._store.learning.weights(model) if model else None
-        learned = (stored and LearnedModel.from_bytes(stored[1])) or LearnedModel()
-        return (
-            learned
-            if stored and stored[0] == self._version
-            else LearnedModel(examples=learned.examples)
-        )
-
-    async def _is_due(
-        self,
-        result: Result,
-        state: ServerState,
-        items: Mapping[Detector, Sequence[LabelledText]],
-        lazily: bool,
-    ) -> bool:
-        """Note the labels' fingerprint in the result, and say whether they deserve a trial."""
-        names = [[item.name for item in items.get(detector, ())] for detector in Detector]
-        described = ascii((self._version, state.shared_model, names))
-        result.summary.fingerprint = hashlib.sha256(described.encode()).hexdigest()[:16]
-        return not lazily or all(
-            record.figures.get("fingerprint") != result.summary.fingerprint
-            for record in await self._store.learning.history(result.owner)
-            if record.status is not ModelStatus.WITHDRAWN
-        )
-
-    async def _learn(
-        self,
-        result: Result,
-        items: Mapping[Detector, Sequence[LabelledText]],
-        incumbent: LearnedModel,
-        beneath: Adjustment,
-    ) -> LearnedModel | None:
-        """Return the incumbent with each detector that won its trial, or None if none did."""
-        weights, held_out = dict(incumbent.adjustment.weights), dict(incumbent.held_out)
-        for detector, own in items.items():
-            if taught := await self._trainer.train(
-                detector, own, incumbent, beneath, result.left_out
-            ):
-                trial, moves = taught
-                result.summary.trials[detector] = trial.figures
-                if result.summary.promotes(detector):
-                    weights[detector], held_out[detector] = trial.change, moves
-        return (
-            LearnedModel(Adjustment(weights), held_out)
-            if any(map(result.summary.promotes, items))
-            else None
-        )
-
-    async def _record(
-        self, result: Result, state: ServerState, learned: LearnedModel | None
-    ) -> Result:
-        if result.summary.trials:
-            figures, blob = (
-                result.summary.model_dump(mode="json"),
-                learned.to_bytes() if learned else None,
+    def _servers_items(self, feedback: Sequence[tuple[Label, str]], state: ServerState) -> Items:
+        defaults = self._config.default_settings()
+        items = defaultdict(list)
+        for label, text in feedback:
+            setting = state.settings(defaults, label.action.place).threshold(label.detector)
+            threshold = policy.cutoff(self._classifier, label.detector, setting)
+            name = f"{label.wanted:d} {label.action.id}"
+            items[label.detector].append(
+                LabelledText(name, text, label.wanted, label.weight, threshold)
             )
-            number = await self._store.learning.add(
-                result.owner, state.revision, self._version, figures, blob
-            )
-            result.overtaken = number is None
-            result.promoted = number if learned else None
-        return result
+        return items
+
+    def _fingerprint(self, items: Items, *others: object) -> str:
+        inputs = [
+            (self._versions[at], [item.name for item in items[at]])
+            for at in self._classifier.teachable
+            if at in items
+        ]
+        return hashlib.sha256(ascii((inputs, others)).encode()).hexdigest()[:16]

@@ -1,58 +1,85 @@
 """Finds the threshold at which a server approves of enough of what the bot does."""
 
+import asyncio
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from bot.learning.labels import Label
-from bot.policy import ActionKind
+from bot import policy
+from bot.config import Config
+from bot.learning.labels import MIN_LABELS, Label, labels_of
+from bot.store import Store
+from bot.store.records import ModelVersion
 from classifiers.verdict import Detector
 
 DEFAULT_APPROVAL = 0.8
-MIN_LABELS = 20
-MAX_POLLS = 800
+MAX_MESSAGES = 800
+"""Only the latest messages with votes are read."""
 MIN_KEPT = 10
-"""A threshold is only proposed if this many labels vouch for it."""
+"""A threshold is only proposed if this many labelled actions would have passed it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """What a threshold would have done with the labelled actions that are a fair test of it."""
+class Outcome(NamedTuple):
+    """The approval that a threshold would have had."""
 
     threshold: float
-    kept: int
     approval: float
 
 
-def on_actions(labels: Sequence[Label], detector: Detector) -> list[Label]:
-    """Keep the labels on what a detector did. Reported misses are all liked, and would flatter."""
+async def recent_labels(store: Store, server: str) -> list[Label]:
+    """Return the labels of a server's latest messages with votes."""
+    return await asyncio.to_thread(labels_of, await store.learning.votes(server, MAX_MESSAGES))
+
+
+def on_actions(
+    labels: Sequence[Label], detector: Detector, scored_by: ModelVersion | None = None
+) -> list[Label]:
+    """Keep the labels on what a detector did, with any models or only with `scored_by`.
+
+    Reported misses are left out: they are all liked, and would inflate the approval.
+    """
     return [
         label
         for label in labels
-        if label.poll.detector is label.poll.action.detector is detector
-        and label.poll.action.kind in (ActionKind.REPLY, ActionKind.REACTION)
+        if label.detector is label.action.detector is detector
+        and label.action.kind in policy.SHOWN
+        and scored_by in (None, label.action.scored_by)
     ]
+
+
+def approval_at(labels: Sequence[Label], threshold: float, least: int = MIN_KEPT) -> float | None:
+    """Return the liked share of the actions that pass a threshold; None if under `least` do.
+
+    Nobody voted below the threshold of the day, so an action made under a higher threshold
+    than this one is left out: counting it would make the lower one look too good.
+    """
+    kept = [each for each in labels if each.action.threshold <= threshold < each.action.score]
+    if len(kept) < least:
+        return None
+    liked = sum(each.weight for each in kept if each.wanted)
+    return round(liked / sum(each.weight for each in kept), 9)
 
 
 def outcomes(labels: Sequence[Label]) -> list[Outcome]:
-    """Try every threshold that the votes can speak for, lowest first.
+    """Try every threshold that there are enough votes to judge, lowest first."""
+    if len(labels) < MIN_LABELS:
+        return []
+    # Approval only rises where a disliked action drops out, or where a threshold was in force.
+    thresholds = {_rounded_up(label.action.score) for label in labels if not label.wanted}
+    thresholds |= {label.action.threshold for label in labels}
+    approvals = ((each, approval_at(labels, each)) for each in sorted(thresholds))
+    return [Outcome(each, approval) for each, approval in approvals if approval is not None]
 
-    Nobody voted below the threshold of the day, so an action made under a higher threshold
-    than the one on trial is left out: counting it would make the lower one look too good.
-    """
-    changes = []
-    for label in labels:
-        action = label.poll.action
-        changes += [(action.threshold, 1, label), (_rounded_up(action.score), -1, label)]
-    kept, weight, approved, found = 0, 0.0, 0.0, {}
-    for threshold, step, label in sorted(changes, key=lambda change: change[0]):
-        kept += step
-        weight += step * label.weight
-        approved += step * label.weight * label.wanted
-        found[threshold] = Outcome(threshold, kept, round(approved / weight, 9) if kept > 0 else 0)
-    return [
-        outcome for outcome in found.values() if outcome.kept >= MIN_KEPT and outcome.threshold < 1
-    ]
+
+def lowest_reaching(tried: Sequence[Outcome], target: float) -> Outcome | None:
+    """Pick the first outcome that reaches an approval."""
+    return next((each for each in tried if each.approval >= target), None)
+
+
+def can_learn(config: Config, server: str, detector: Detector) -> bool:
+    """Say whether `learning on` is allowed on a server, and could change a detector."""
+    is_fixed = config.twss.model == "paper" if detector is Detector.TWSS else config.sarcasm.model
+    return policy.text_permitted(config, server) and not is_fixed
 
 
 def _rounded_up(score: float) -> float:

@@ -31,7 +31,7 @@ def over_time(daily: Mapping[int, int], labels: Sequence[Label]) -> str:
     for day, count in daily.items():
         actions[day - (day - first) % step] += count
     for label in labels:
-        day = int(label.poll.action.created_at // DAY)
+        day = int(label.action.created_at // DAY)
         judged[day - (day - first) % step] += 1
         liked[day - (day - first) % step] += label.wanted
     axes = _axes(9.6, "", f"Actions a {'day' if step == 1 else 'week'}")
@@ -51,7 +51,7 @@ def over_time(daily: Mapping[int, int], labels: Sequence[Label]) -> str:
 
 def scores_against_votes(labels: Sequence[Label]) -> str:
     """Draw how the scores of liked and disliked actions are spread."""
-    axes = _axes(4.7, "Score", "Actions")
+    axes = _axes(4.7, "How sure the bot was", "Actions")
     axes.hist(_sides(labels), 14, color=[LIKED, DISLIKED], label=["Liked", "Disliked"])
     return _with_scores(axes)
 
@@ -64,7 +64,7 @@ def cost_curve(labels: Sequence[Label]) -> str:
     missed = np.searchsorted(liked, thresholds, "right")
     wrong = len(disliked) - np.searchsorted(disliked, thresholds, "right")
     axes = _axes(4.7, "Threshold", "Actions")
-    axes.plot(thresholds, WRONG_COST * wrong + missed, color=INK, label="Cost")
+    axes.plot(thresholds, WRONG_COST * wrong + missed, color=INK, label="Total harm")
     axes.plot(thresholds, wrong, "--", color=DISLIKED, label="Disliked, still made")
     axes.plot(thresholds, missed, ":", color=LIKED, label="Liked, but lost")
     return _with_scores(axes)
@@ -72,7 +72,7 @@ def cost_curve(labels: Sequence[Label]) -> str:
 
 def _sides(labels: Sequence[Label]) -> list[np.ndarray]:
     return [
-        np.sort(logit([label.poll.action.score for label in labels if label.wanted is side]))
+        np.sort(logit([label.action.score for label in labels if label.wanted is side]))
         for side in (True, False)
     ]
 

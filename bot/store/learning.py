@@ -4,17 +4,17 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, Row, cast, delete, exists, func, select
+from sqlalchemy import Integer, Row, cast, delete, exists, func, select, union
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.policy import DAY, SHOWN
-from bot.settings.scopes import ServerState
+from bot.policy import DAY, ActionKind
+from bot.settings.scopes import OPERATOR, SERVER_WIDE, ServerState
 from bot.store.actions import MAX_TALLIED, to_action
 from bot.store.database import Database
 from bot.store.records import Action, ModelStatus, Status
-from bot.store.schema import actions, contributors, models, signals, texts, votes
+from bot.store.schema import actions, contributors, models, settings, signals, texts, times, votes
 from bot.store.servers import Servers
 from bot.store.state import read_states
 from classifiers.errors import UserError
@@ -23,11 +23,12 @@ from classifiers.verdict import Detector
 HISTORY = 50
 """Of each owner, this many promoted models are kept, and as many refusals."""
 
+_ROUND = "learning"
 _LISTED = [column for column in models.c if column is not models.c.blob]
 
 
 @dataclass(frozen=True, slots=True)
-class Poll:
+class MessageVotes:
     """The votes on whether one detector should fire on one message."""
 
     action: Action
@@ -48,26 +49,61 @@ class ModelRecord:
     created_at: float
 
 
+class DailyCount(NamedTuple):
+    """How many actions of one sort a channel had in a day."""
+
+    channel: str
+    detector: Detector
+    kind: ActionKind
+    day: int
+    """Since the epoch."""
+    actions: int
+
+
 class Learning:
-    """Feedback out, models in."""
+    """Reads votes and text, and stores learned models."""
 
     def __init__(self, database: Database, server_store: Servers) -> None:
         self._database = database
         self._servers = server_store
 
-    async def voted_servers(self, only: str | None = None) -> list[str]:
-        """List the servers that have votes, or `only` that one, which must be among them."""
-        query = select(actions.c.server).where(actions.c.id.in_(select(votes.c.action))).distinct()
+    async def active_servers(self, only: str | None = None, *, voted: bool = False) -> list[str]:
+        """List the servers with actions, or with `voted` ones, or with a model in use.
+
+        Given `only`, list that one, which must be among them.
+        """
+        acted = select(actions.c.server)
+        acted = acted.where(actions.c.id.in_(select(votes.c.action))) if voted else acted
+        learned = select(models.c.server).filter_by(status=ModelStatus.ACTIVE)
         async with self._database.read() as connection:
-            found = sorted(await connection.scalars(query))
+            found = sorted(set(await connection.scalars(union(acted, learned))) - {OPERATOR})
         if only and only not in found:
             raise UserError(
-                f"{only} has no votes. Servers that do: {', '.join(found[:9]) or 'none'}."
+                f"{only} has no {'votes' if voted else 'actions'}. "
+                f"Servers that do: {', '.join(found[:9]) or 'none'}."
             )
         return [only] if only else found
 
-    async def polls(self, server: str, latest: int | None = None) -> list[Poll]:
-        """Return the votes on a server's actions, or only its `latest` polls, oldest first."""
+    async def servers_with_setting(self, key: str) -> list[str]:
+        """List the servers that have stored a server-wide value for a setting."""
+        query = select(settings.c.server).filter_by(scope=SERVER_WIDE, key=key)
+        async with self._database.read() as connection:
+            return sorted(await connection.scalars(query))
+
+    async def last_round(self) -> float | None:
+        """Return when scheduled learning last finished."""
+        async with self._database.read() as connection:
+            at: float | None = await connection.scalar(select(times.c.at).filter_by(name=_ROUND))
+        return at
+
+    async def finish_round(self, at: float) -> None:
+        """Record that scheduled learning has finished."""
+        async with self._database.write(OPERATOR) as connection:
+            await connection.execute(delete(times).filter_by(name=_ROUND))
+            await connection.execute(times.insert().values(name=_ROUND, at=at))
+
+    async def votes(self, server: str, latest: int | None = None) -> list[MessageVotes]:
+        """Return the votes on a server's actions, or on the `latest` with votes, oldest first."""
         own = select(actions).filter_by(server=server).order_by(actions.c.created_at.desc())
         searched = own.limit(latest and MAX_TALLIED).subquery()
         voted = select(searched).where(exists().where(votes.c.action == searched.c.id))
@@ -79,9 +115,9 @@ class Learning:
                 cast_votes[action][detector][member] = value
             rows = await connection.execute(select(recent).order_by(recent.c.id))
         return [
-            Poll(to_action(row), Detector(detector), ballots)
+            MessageVotes(to_action(row), Detector(detector), by_member)
             for row in rows
-            for detector, ballots in sorted(cast_votes.get(row.id, {}).items())
+            for detector, by_member in sorted(cast_votes.get(row.id, {}).items())
         ]
 
     async def texts(self, server: str, since: float = 0.0) -> dict[int, str]:
@@ -91,22 +127,29 @@ class Learning:
         async with self._database.read() as connection:
             return {row.action: row.text for row in await connection.execute(query)}
 
-    async def daily(self, server: str | None) -> dict[tuple[Detector, int], int]:
-        """Count replies and reactions by detector and day since the epoch, on one server or all."""
+    async def daily(self, server: str) -> list[DailyCount]:
+        """Count a server's replies, reactions and previews."""
         seconds = cast(actions.c.created_at, actions.c.id.type)
         day = cast(seconds // int(DAY), Integer).label("day")
-        shown = select(actions.c.detector, day).where(
-            actions.c.kind.in_(SHOWN), actions.c.status != Status.FAILED
+        rows = (
+            select(actions.c.channel, actions.c.detector, actions.c.kind, day)
+            .filter_by(server=server)
+            .where(actions.c.kind != ActionKind.FLAGGED, actions.c.status != Status.FAILED)
+            .subquery()
         )
-        rows = (shown.filter_by(server=server) if server else shown).subquery()
-        query = select(rows.c.detector, rows.c.day, func.count()).group_by(*rows.c)
         async with self._database.read() as connection:
-            counts = await connection.execute(query)
-            return {(Detector(detector), day): count for detector, day, count in counts}
+            counts = await connection.execute(select(rows, func.count()).group_by(*rows.c))
+            return [
+                DailyCount(channel, Detector(detector), ActionKind(kind), *rest)
+                for channel, detector, kind, *rest in counts
+            ]
 
-    async def history(self, server: str | None = None) -> list[ModelRecord]:
+    async def history(
+        self, server: str | None = None, status: ModelStatus | None = None
+    ) -> list[ModelRecord]:
         """List one owner's models and refusals, or everyone's, newest first."""
         query = select(*_LISTED).order_by(models.c.id.desc())
+        query = query.filter_by(status=status) if status else query
         async with self._database.read() as connection:
             rows = await connection.execute(query.filter_by(server=server) if server else query)
             return [_to_record(row) for row in rows]
@@ -118,18 +161,6 @@ class Learning:
             row = (await connection.execute(query)).first()
         return (row.base_version, row.blob) if row and row.blob else None
 
-    async def add(
-        self, server: str, revision: str, version: str, figures: dict[str, Any], blob: bytes | None
-    ) -> int | None:
-        """Call `add_model` instead."""
-        state = (await self._servers.load([server]))[server]
-        if state.revision != revision:
-            return None
-        stored = await self.texts(server)
-        used = [poll for poll in await self.polls(server) if poll.action.id in stored]
-        used = [poll for poll in used if state.consent.get(poll.action.author or "") is not False]
-        return await self.add_model(server, state, version, figures, blob, used)
-
     async def add_model(
         self,
         server: str,
@@ -137,7 +168,7 @@ class Learning:
         version: str,
         figures: dict[str, Any],
         blob: bytes | None,
-        used: Collection[Poll] = (),
+        used: Collection[MessageVotes] = (),
     ) -> int | None:
         """Promote a model that learned from `used`, or with no `blob` record a refusal.
 
@@ -152,7 +183,7 @@ class Learning:
             select(models.c.id).filter_by(server=server).where(~is_refusal if blob else is_refusal)
         )
         oldest = alike.order_by(models.c.id.desc()).offset(HISTORY)
-        members = {name for poll in used for name in (poll.action.author, *poll.votes) if name}
+        members = {name for each in used for name in (each.action.author, *each.votes) if name}
         async with self._database.write(server) as connection:
             if await _is_outdated(connection, server, state, used):
                 return None
@@ -189,7 +220,7 @@ class Learning:
 
 
 async def _is_outdated(
-    connection: AsyncConnection, server: str, state: ServerState, used: Collection[Poll]
+    connection: AsyncConnection, server: str, state: ServerState, used: Collection[MessageVotes]
 ) -> bool:
     current = (await read_states(connection, [server]))[server]
     if (current.model, current.shared_model) != (state.model, state.shared_model):
@@ -200,9 +231,9 @@ async def _is_outdated(
     )
     voters = {(row.action, row.member) for row in await connection.execute(kept)}
     return any(
-        current.consent.get(poll.action.author or "") is False
-        or any((poll.action.id, member) not in voters for member in poll.votes)
-        for poll in used
+        current.consent.get(each.action.author or "") is False
+        or any((each.action.id, member) not in voters for member in each.votes)
+        for each in used
     )
 
 

@@ -1,4 +1,4 @@
-"""The figures by which a candidate is promoted or refused."""
+"""The figures by which a candidate is promoted or refused. They are stored with each model."""
 
 from pydantic import BaseModel
 
@@ -13,13 +13,16 @@ class TrialFigures(BaseModel, frozen=True):
     false_alarms: tuple[float, float]
     """Per 1,000 ordinary messages of the reference set."""
     lost: float
+    """The share of the reference set's positives that the candidate newly misses."""
     objection: str | None
     """Why the candidate was refused, if it was."""
 
     def __str__(self) -> str:
+        verdict = "refused" if self.objection else "promoted"
         return (
-            f"{f'refused, as {self.objection}' if self.objection else 'promoted'}. "
-            "Mistakes on {:,} labels: {:.0f} → {:.0f}. ".format(self.labels, *self.mistakes)
-            + "Reference false alarms per 1,000: {:.1f} → {:.1f}, ".format(*self.false_alarms)
-            + f"at {self.recall[1]:.0%} recall, with {self.lost:.0%} of hits traded for others."
+            f"{verdict}, as {self.objection or 'it makes fewer mistakes'}. "
+            f"It gets {self.mistakes[1]:,.0f} of {self.labels:,} labelled messages wrong "
+            f"(before: {self.mistakes[0]:,.0f}), acts on {self.false_alarms[1]:.1f} in 1,000 "
+            f"ordinary ones (before: {self.false_alarms[0]:.1f}), and newly misses "
+            f"{self.lost:.0%} of the bundled examples."
         )

@@ -1,11 +1,13 @@
 """Refits one detector on labelled vectors, anchored to the reference set."""
 
+from bisect import bisect
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq, minimize
 
 from classifiers.adaptation.reference import CHAT, Reference, column
+from classifiers.bert.batches import Floats
 from classifiers.calibration import Scores, sigmoid
 from classifiers.verdict import Detector
 
@@ -24,17 +26,21 @@ CHAT_WEIGHT = 2000.0
 """Each kind of anchor weighs as much as this many labels."""
 MOST_LABELS = 300
 """However many labels there are, together they weigh no more than this."""
-ITERATIONS = 80
+ITERATIONS = 40
+TOLERANCE = 1e-4
+"""The fit stops when a step would lower the loss by less than this share."""
+ROWS_AT_ONCE = 1024
 SOFTNESS = 0.4
 """Recall counts a row this near the threshold in part, so that no single row sets the shift."""
-LARGEST_SHIFT = 1000.0
+SHIFTS = range(-(10**9), 10**9)
+SHIFT_UNIT = 1e-6
 
 
 @dataclass(frozen=True)
 class LabelledVectors:
     """Labelled messages, as the fit sees them."""
 
-    vectors: Scores
+    vectors: Floats
     margins: Scores
     """Log-odds above the threshold, before this fit."""
     signs: Scores
@@ -47,8 +53,7 @@ class LabelledVectors:
         )
 
 
-@dataclass(frozen=True)
-class ReferenceResult:
+class ReferenceResult(NamedTuple):
     """How a model does on the reference set's dev rows."""
 
     recall: float
@@ -65,81 +70,107 @@ class Fitter:
         self, reference: Reference, detector: Detector, threshold: float, beneath: Scores
     ) -> None:
         """`threshold` is in log-odds, and `beneath` is what the operator has learned already."""
-        self._reference, self._detector = reference, detector
-        margins = reference.log_odds[:, column(detector)] + reference.vectors @ beneath - threshold
+        vectors = reference.vectors.astype(np.float32, copy=False)
+        margins = reference.log_odds[:, column(detector)] + moves(vectors, beneath) - threshold
         signs = np.where(reference.kinds == CHAT, -1.0, 1.0)
-        rows = LabelledVectors(reference.vectors, margins, signs, reference.stands_for)
-        self._positives, self._chat, *anchors = (
-            rows[reference.rows(detector, kind, anchors=anchors)]
-            for anchors in (False, True)
-            for kind in (detector, CHAT)
+        rows = LabelledVectors(vectors, margins, signs, reference.stands_for)
+        self._positives, self._chat = (
+            rows[reference.rows(detector, kind, anchors=False)] for kind in (detector, CHAT)
         )
-        self._basis = self._whitening(np.vstack([part.vectors for part in anchors]))
-        self._anchors = []
-        for part, total in zip(anchors, (POSITIVES_WEIGHT, CHAT_WEIGHT), strict=True):
-            needs = DRIFT * np.minimum(0, MARGIN - part.signs * part.margins)
-            self._anchors.append(
-                (self._signed(part), needs, part.weights * total / part.weights.sum())
-            )
+        weights = np.zeros(len(signs))
+        for kind, total in ((detector, POSITIVES_WEIGHT), (CHAT, CHAT_WEIGHT)):
+            picked = reference.rows(detector, kind, anchors=True)
+            weights[picked] = total * rows.weights[picked] / rows.weights[picked].sum()
+        self._anchors = LabelledVectors(vectors, margins, signs, weights)[weights > 0]
+        self._basis = _whitening(self._anchors.vectors, reference.meaning_width, detector)
 
     def fit(self, labelled: LabelledVectors, firmness: float = 1) -> Scores:
         """Return the change in weights, shifted so that reference recall stays as it was."""
         growth = max(1.0, labelled.weights.sum() / MOST_LABELS)
-        learned = (
-            self._signed(labelled),
+        anchors = self._anchors
+        rows = np.concatenate([labelled.vectors, anchors.vectors])
+        signs = np.concatenate([labelled.signs, anchors.signs]).astype(np.float32)
+        for part in _chunks(np.arange(len(rows))):
+            rows[part] = signs[part, None] * rows[part] @ self._basis
+        needs = (
             MARGIN - labelled.signs * labelled.margins,
-            labelled.weights / growth / firmness,
+            DRIFT * np.minimum(0, MARGIN - anchors.signs * anchors.margins),
         )
+        weights = labelled.weights / growth / firmness, anchors.weights
         ridge = firmness * RIDGE / growth**0.5
-        rows, needs, weights = map(np.concatenate, zip(learned, *self._anchors, strict=True))
-
-        def loss(change: Scores) -> tuple[float, Scores]:
-            shortfall = np.maximum(0, needs - rows @ change.astype(np.float32))
-            slope = np.minimum(shortfall, BEND)
-            value = weights @ (slope * (shortfall - slope / 2)) + ridge * change @ change / 2
-            return value, ridge * change - (weights * slope).astype(np.float32) @ rows
-
-        start, options = np.zeros(rows.shape[1]), {"maxiter": ITERATIONS}
-        found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+        found = minimise_hinge(rows, np.concatenate(needs), np.concatenate(weights), ridge)
         return self.levelled(self._basis @ found)
 
     def levelled(self, change: Scores) -> Scores:
         """Shift a model to the reference recall that there was before, so silence gains nothing."""
         before = self._positives.margins
-        after = before + self._positives.vectors @ change
-        wanted = _recall(before)
+        after = before + moves(self._positives.vectors, change)
+        at = bisect(SHIFTS, _recall(before), key=lambda by: _recall(after + by * SHIFT_UNIT))
         shifted = change.copy()
-        shifted[-1] += brentq(
-            lambda by: _recall(after + by) - wanted, -LARGEST_SHIFT, LARGEST_SHIFT
-        )
+        shifted[-1] += SHIFTS[at - 1] * SHIFT_UNIT
         return shifted
 
     def measure(self, change: Scores) -> ReferenceResult:
         """Measure a model on rows that no fit sees."""
         positives, chat = self._positives, self._chat
-        after = positives.margins + positives.vectors @ change
-        alarms = chat.margins + chat.vectors @ change > 0
+        after = positives.margins + moves(positives.vectors, change)
+        alarms = chat.margins + moves(chat.vectors, change) > 0
         return ReferenceResult(
             recall=_recall(after),
             false_alarms=float(1000 * np.average(alarms, weights=chat.weights)),
             lost=float(np.mean((positives.margins > 0) & (after <= 0))),
         )
 
-    def _signed(self, labelled: LabelledVectors) -> np.ndarray:
-        signed = (labelled.vectors * labelled.signs[:, None]).astype(np.float32)
-        return np.asarray(signed @ self._basis)
 
-    def _whitening(self, vectors: Scores) -> np.ndarray:
-        """Return the matrix that centres vectors and evens out their directions."""
-        width = self._reference.meaning_width
-        variances, directions = np.linalg.eigh(np.cov(vectors[:, :width], rowvar=False))
-        basis = np.eye(vectors.shape[1])
-        basis[:width, :width] = directions / np.sqrt(variances + SHRINKAGE * variances.mean())
-        features = np.arange(width, len(basis) - 1)
-        largest = np.maximum(1, np.abs(vectors[:, features]).max(0))
-        basis[features, features] = FEATURE_SCALE / largest * (self._detector is Detector.TWSS)
-        basis[-1, :width] = -vectors[:, :width].mean(0) @ basis[:width, :width]
-        return basis.astype(np.float32)
+def moves(vectors: Floats, change: Scores) -> Scores:
+    """Return how far a change in weights moves each row, without a float64 copy of the rows."""
+    return (vectors @ change.astype(np.float32)).astype(np.float64)
+
+
+def minimise_hinge(rows: Floats, needs: Scores, weights: Scores, ridge: float) -> Scores:
+    """Find the weights that best move each row by what it needs, by Newton's method.
+
+    The loss is a Huber loss on each row's shortfall, plus a ridge. SciPy could minimise it, but
+    would add 140 MB to the install.
+    """
+
+    def loss(at: Scores) -> float:
+        shortfall = np.maximum(0, needs - moves(rows, at))
+        slope = np.minimum(shortfall, BEND)
+        return float(weights @ (slope * (shortfall - slope / 2)) + ridge * at @ at / 2)
+
+    found = np.zeros(rows.shape[1])
+    for _ in range(ITERATIONS):
+        shortfall = np.maximum(0, needs - moves(rows, found))
+        gradient = ridge * found - moves(rows.T, weights * np.minimum(shortfall, BEND))
+        # Past the bend the loss has no curvature. That of its quadratic bound keeps steps short.
+        scales = np.sqrt(weights * BEND / np.maximum(shortfall, BEND)).astype(np.float32)
+        hessian = ridge * np.eye(len(found))
+        for part in _chunks(np.flatnonzero(shortfall)):
+            scaled = rows[part] * scales[part, None]
+            hessian += scaled.T @ scaled
+        step, before = np.linalg.solve(hessian, gradient), loss(found)
+        if gradient @ step <= TOLERANCE * before:
+            break
+        found = min((found - step * 2.0**-halvings for halvings in range(-1, 8)), key=loss)
+    return found
+
+
+def _chunks(indices: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(indices, 1 + len(indices) // ROWS_AT_ONCE)
+
+
+def _whitening(vectors: Floats, width: int, detector: Detector) -> Floats:
+    """Return the matrix that centres vectors and evens out their first `width` directions."""
+    meanings = vectors[:, :width]
+    variances, directions = np.linalg.eigh(np.cov(meanings, rowvar=False, dtype=np.float32))
+    basis = np.eye(vectors.shape[1], dtype=np.float32)
+    basis[:width, :width] = directions / np.sqrt(variances + SHRINKAGE * variances.mean())
+    features = np.arange(width, len(basis) - 1)
+    largest = np.maximum(1, np.abs(vectors[:, features]).max(0))
+    basis[features, features] = FEATURE_SCALE / largest * (detector is Detector.TWSS)
+    basis[-1, :width] = -meanings.mean(0) @ basis[:width, :width]
+    return basis
 
 
 def _recall(margins: Scores) -> float:

@@ -1,13 +1,12 @@
 """Decides whether a refitted detector is better than the one in use."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from classifiers.adaptation.figures import TrialFigures
-from classifiers.adaptation.fitting import Fitter, LabelledVectors, ReferenceResult
+from classifiers.adaptation.fitting import Fitter, LabelledVectors, ReferenceResult, moves
 from classifiers.calibration import Scores
 
 FOLDS = 5
@@ -18,73 +17,68 @@ ALARM_SLACK = 1.0
 """Reference false alarms may grow by half, plus this many per 1,000, as tastes may differ."""
 MOST_LOST = 0.1
 FIRMNESS = (1, 3, 9)
-"""A candidate that strays too far on the reference set is fitted again, more firmly."""
+"""A candidate that fails on the reference set is fitted again with stronger regularisation."""
 
 
-class Incumbent(NamedTuple):
-    """The model in use."""
-
-    change: Scores
-    held_out: Scores
-    """For each label: its move in the fold that left it out, or NaN if it never saw the label."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A candidate, and how it fared."""
+class Fit(NamedTuple):
+    """A change to one detector's weights, with its cross-validated effect on each label."""
 
     change: Scores
     held_out: Scores
-    figures: TrialFigures
+    """For each label: its move in the fold that left it out, or NaN if the fit never saw it."""
 
 
-def run_trial(fitter: Fitter, labelled: LabelledVectors, incumbent: Incumbent) -> Trial:
-    """Cross-validate a candidate against the incumbent, both at the same reference recall."""
-    start = fitter.measure(np.zeros_like(incumbent.change))
+def run_trial(
+    fitter: Fitter, labelled: LabelledVectors, in_use: Fit, *, is_refit: bool = False
+) -> tuple[Fit, TrialFigures]:
+    """Cross-validate a candidate against the model in use, both at the same reference recall.
+
+    A refit restores what has already passed a trial, so any gain is enough for it.
+    """
+    start = fitter.measure(np.zeros_like(in_use.change))
     for firmness in FIRMNESS:
         change = fitter.fit(labelled, firmness)
-        if not (strays := _straying(start, after := fitter.measure(change))):
+        if not (objection := _reference_objection(start, after := fitter.measure(change))):
             break
     held_out = np.empty(len(labelled.signs))
     folds = np.arange(len(held_out)) % FOLDS
     for fold in range(FOLDS):
         without = fitter.fit(labelled[folds != fold], firmness)
-        held_out[folds == fold] = labelled.vectors[folds == fold] @ without
+        held_out[folds == fold] = moves(labelled.vectors[folds == fold], without)
 
-    # Judged on labels that it has learned by heart, the incumbent could never be beaten.
-    levelled = fitter.levelled(incumbent.change)
-    recalled = incumbent.held_out + levelled[-1] - incumbent.change[-1]
-    moves = np.where(np.isnan(recalled), labelled.vectors @ levelled, recalled)
+    # The model in use is scored on held-out moves too, or its own training labels would flatter it.
+    levelled = fitter.levelled(in_use.change)
+    stored = in_use.held_out + levelled[-1] - in_use.change[-1]
+    old_moves = np.where(np.isnan(stored), moves(labelled.vectors, levelled), stored)
     was_wrong, is_wrong = (
-        labelled.signs * (labelled.margins + by) <= 0 for by in (moves, held_out)
+        labelled.signs * (labelled.margins + by) <= 0 for by in (old_moves, held_out)
     )
     fixed = float(labelled.weights @ (was_wrong & ~is_wrong))
     broken = float(labelled.weights @ (is_wrong & ~was_wrong))
 
     before = fitter.measure(levelled)
-    figures = TrialFigures(
+    return Fit(change, held_out), TrialFigures(
         labels=len(held_out),
         mistakes=(labelled.weights @ was_wrong, labelled.weights @ is_wrong),
         recall=(before.recall, after.recall),
         false_alarms=(before.false_alarms, after.false_alarms),
         lost=after.lost,
-        objection=strays or _doubt(fixed, broken),
+        objection=objection or _gain_objection(fixed, broken, 0 if is_refit else LEAST_Z),
     )
-    return Trial(change, held_out, figures)
 
 
-def _straying(start: ReferenceResult, candidate: ReferenceResult) -> str | None:
-    """Hold a candidate to the model before any fit, so that small slips never add up."""
+def _reference_objection(start: ReferenceResult, candidate: ReferenceResult) -> str | None:
+    """Compare with the model before any fit, so that small losses never add up."""
     if candidate.false_alarms > ALARM_GROWTH * start.false_alarms + ALARM_SLACK:
-        return "it fires too often on ordinary chat"
+        return "it acts too often on ordinary chat"
     if candidate.lost > MOST_LOST:
-        return "it loses too many of the reference set's hits"
+        return "it misses too much that the bot catches now"
     return None
 
 
-def _doubt(fixed: float, broken: float) -> str | None:
+def _gain_objection(fixed: float, broken: float, least_z: float) -> str | None:
     if fixed <= broken:
         return "it makes no fewer mistakes"
-    if fixed - broken < LEAST_Z * math.sqrt(fixed + broken):
+    if fixed - broken < least_z * math.sqrt(fixed + broken):
         return "its gain could be chance"
     return None

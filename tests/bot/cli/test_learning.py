@@ -2,6 +2,7 @@ import asyncio
 import csv
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,12 @@ from typer.testing import CliRunner
 from bot.cli import app
 from bot.config import Config
 from bot.learning.examples import read_examples
+from bot.policy import DAY
 from bot.store import open_store
+from bot.store.learning import Learning
 from classifiers.errors import UserError
 from classifiers.verdict import Detector
-from tests.bot.learning.lessons import GARDEN, NEW_GARDEN, OFFICE, like
+from tests.bot.learning.feedback import GARDEN, NEW_GARDEN, OFFICE, like
 
 
 @pytest.fixture
@@ -42,7 +45,7 @@ def test_examples_reach_score_and_chat_until_rolled_back(cli):
     assert "Model 1 is now in use" in cli("retrain", "--examples", "examples.csv")
     assert json.loads(cli("score", "new.txt", "--json"))["action"] == "reply"
     assert cli("chat", input=NEW_GARDEN) == "That's what she said\n"
-    assert re.search(r"Model 1, operator's.*: active\n  twss: promoted", cli("models", "list"))
+    assert re.search(r"Model 1, operator's.*: active\n  Jokes: promoted", cli("models", "list"))
     assert "model 1 is rolled back" in cli("models", "rollback")
     assert cli("score", "new.txt", "--json") == untaught
     with pytest.raises(UserError, match="No learned model is in use"):
@@ -87,6 +90,7 @@ def test_an_export_keeps_to_consent_and_reads_back(cli):
     store_likes(["one\ntwo", "süß"])
     store_likes(["three"], False, detector=Detector.SARCASM)
     store_likes(["secret"], server="discord:1")
+    store_likes(["expired"], created_at=time.time() - 181 * DAY)
     for name in ("out.jsonl", "out.csv"):
         cli("export", name)
         assert read_examples(Path(name), Detector.TWSS) == {
@@ -107,14 +111,14 @@ def test_no_exported_cell_is_a_formula(cli):
 
 
 def test_the_report_stands_alone_and_holds_no_text(cli, classifier):
-    server = "slack:<script>"
-    store_likes(GARDEN, server=server, model_version=classifier.version)
-    store_likes(OFFICE[:10], False, server=server, model_version=classifier.version)
+    server, version = "slack:<script>", classifier.version_of(Detector.TWSS)
+    store_likes(GARDEN, server=server, model_version=version)
+    store_likes(OFFICE[:10], False, server=server, model_version=version)
     cli("retrain")
     cli("report", "page.html")
     page = Path("page.html").read_text(encoding="utf-8")
     assert page.count('src="data:image/svg+xml') == page.count("src=") == 3
-    assert "<dd>80%</dd>" in page and "slack:&lt;script&gt;" in page and "twss: promoted" in page
+    assert "<dd>80%</dd>" in page and "slack:&lt;script&gt;" in page and "Jokes: promoted" in page
     assert "<script" not in page and "watered" not in page
 
 
@@ -122,3 +126,13 @@ def test_the_report_plots_no_scores_of_another_version(cli):
     store_likes(GARDEN[:3], model_version="older")
     cli("report")
     assert "No votes on these models yet" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_giving_up_is_a_failure(cli, monkeypatch):
+    async def outdated(*arguments):
+        return None
+
+    store_likes(GARDEN[:25])
+    monkeypatch.setattr(Learning, "add_model", outdated)
+    with pytest.raises(UserError, match="did not finish for slack:s1"):
+        cli("retrain")
