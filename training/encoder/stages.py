@@ -27,6 +27,8 @@ PLAIN_CHAT = 12_000
 """Unlabelled messages read as negatives by the base, and as many again by the folds."""
 REHEARSED_SHARE = 0.15
 """Of the base's examples, each fold reads this share again, so that it forgets nothing."""
+JOKE_SOURCES = ("noisy", "setups", "near_misses")
+"""Read by every fold, as the SVM does not learn from them."""
 RANGE_SAMPLE = 1500
 
 
@@ -54,6 +56,7 @@ def train_encoder(
     for fold in range(FOLDS):
         left_out = [each for each in training_set.jokes if _fold_of(each) == fold]
         chosen = repeated([each for each in training_set.jokes if _fold_of(each) != fold])
+        chosen += [each for each in training_set.others if each.source in JOKE_SOURCES]
         chosen += _sample(shared, REHEARSED_SHARE, rng) + plain[PLAIN_CHAT + fold :: FOLDS]
         encoder = copy.deepcopy(base)
         encoder.train(*as_inputs(chosen, speller, rng), FOLD, checkpoints / f"fold-{fold}")

@@ -17,7 +17,7 @@ from training.labels import text_hash
 
 REPEATS = {
     **{"jokes": 5, "guard": 3, "guard/safe": 3, "isarcasm_train": 3},
-    **dict.fromkeys(("setups", "noisy", "sensitive", "reddit_train", "rephrase"), 2),
+    **dict.fromkeys(("twss", "sensitive", "reddit_train", "rephrase"), 2),
 }
 """How often a source's rows are read, where that is more than once."""
 CHAT_POSITIVE_REPEATS = 4
@@ -118,5 +118,5 @@ def _repeats(example: Example) -> int:
     if example.source == "chat":
         if known.get("joke", 0) > CLEAR:
             return CHAT_POSITIVE_REPEATS
-        return 2 if _is_sensitive(example) else 1
+        return 2 if _is_sensitive(example) or known.get("joke", 0) > 0.1 else 1
     return REPEATS.get(example.source, 1)
