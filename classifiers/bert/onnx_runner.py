@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifiers.bert.batches import Floats, Ids, Tokens, run_in_batches
+from classifiers.errors import UserError
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -29,13 +30,19 @@ def open_session(path: Path) -> "InferenceSession":
     options.log_severity_level = 3
     # Patterns are kept for every shape seen, and chat comes in every shape.
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(
-        path,
-        options,
-        providers=["CPUExecutionProvider"],
-        # The fused operator is three times slower than the two that it replaces.
-        disabled_optimizers=["SkipLayerNormFusion"],
-    )
+    try:
+        return onnxruntime.InferenceSession(
+            path,
+            options,
+            providers=["CPUExecutionProvider"],
+            # The fused operator is three times slower than the two that it replaces.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+    except onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented:
+        raise UserError(
+            f"{path} uses an operator that ONNX Runtime {onnxruntime.__version__} lacks. "
+            "Upgrade onnxruntime, or rebuild the folder with `twss-bot train all`."
+        ) from None
 
 
 def usable_cores() -> int:

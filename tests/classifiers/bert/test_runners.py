@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import onnx.parser
 import pytest
 import torch
 from hypothesis import given
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 
 from classifiers.bert.batches import run_in_batches
 from classifiers.bert.encoder import MAX_TOKENS
-from classifiers.bert.onnx_runner import usable_cores
+from classifiers.bert.onnx_runner import open_session, usable_cores
 from classifiers.bert.torch_runner import TorchRunner
+from classifiers.errors import UserError
 
 
 class Cramped(torch.nn.Module):
@@ -71,3 +73,13 @@ def test_only_the_cores_allowed_to_the_process_count(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {3, 4}, raising=False)
     assert usable_cores() == 2
+
+
+def test_an_operator_that_the_runtime_lacks_is_a_clear_error(tmp_path):
+    graph = """
+        <ir_version: 8, opset_import: ["": 17]>
+        g (bfloat16[1] x) => (bfloat16[1] y) { y = Exp(x) }
+    """
+    onnx.save(onnx.parser.parse_model(graph), tmp_path / "new.onnx")
+    with pytest.raises(UserError, match=r"new\.onnx uses an operator"):
+        open_session(tmp_path / "new.onnx")
