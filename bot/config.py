@@ -273,15 +273,21 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_FILE_CHARS + 1)
-        if len(text) > MAX_FILE_CHARS:
-            raise UserError(f"{path} is over {MAX_FILE_CHARS:,} characters long. Check --config.")
-        if _DEEP_KEY.search(text):
-            raise RecursionError
-        return tomllib.loads(text)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check --config.") from None
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(text) > MAX_FILE_CHARS:
+        raise UserError(f"{path} is over {MAX_FILE_CHARS:,} characters long. Check --config.")
+    if _DEEP_KEY.search(text):
+        raise RecursionError
+    try:
+        return tomllib.loads(text)
     except ValueError as error:
-        raise UserError(f"{path} is not UTF-8 TOML: {error}. See config.example.toml.") from None
+        advice = "See config.example.toml."
+        if re.search("[\xa0“”‘’]", text):
+            advice = "It holds curly quotes or non-breaking spaces, where TOML needs plain ones."
+        raise UserError(f"{path} is not valid TOML: {error}. {advice}") from None
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What a command's handler works with."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
@@ -61,6 +61,7 @@ class Context:
     scorer: MessageScorer
     outcomes: RecentOutcomes
     platform: Platform
+    platform_problems: Sequence[str]
     sender: ActionSender
     now: float
     command: Command

@@ -30,6 +30,7 @@ async def run_command(engine: Engine, inbox: PlatformInbox, command: Command) ->
         scorer=engine.scorer,
         outcomes=engine.outcomes,
         platform=inbox.platform,
+        platform_problems=inbox.platform_problems,
         sender=inbox.sender,
         now=inbox.clock(),
         command=command,

@@ -57,6 +57,9 @@ async def test(context: Context, text: str) -> str:
         for detector, cutoff in cutoffs.items()
     ]
     reasons = [context.platform.escape(line[:_LONGEST_LINE]) for line in explain(verdict)]
+    if fired == [Detector.SARCASM] and not verdict.veto:
+        # `explain` only covers the joke.
+        reasons = ["It sounds sarcastic to me."]
     return "\n".join([_would_do(context, fired), *reasons, *figures])
 
 

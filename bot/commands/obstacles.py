@@ -12,6 +12,7 @@ from bot.commands import wording
 from bot.commands.context import LOOK_UP_SECONDS, Context
 from bot.events import Place, PlatformError
 from bot.settings.scopes import SERVER_WIDE, Settings
+from bot.store import Store, StoreError
 from bot.store.records import Action, Status
 from classifiers.verdict import Detector
 
@@ -114,10 +115,10 @@ async def _pace(context: Context, settings: Settings, detector: Detector) -> pol
 async def _causes(context: Context, channel: str | None) -> list[str]:
     """List lasting faults of the process and the server, and of one channel or all of them."""
     platform = context.platform
-    causes = [_escaped(context, problem) for problem in platform.problems]
+    causes = [_escaped(context, problem) for problem in context.platform_problems]
     if not platform.connected:
         causes.append(f"My connection to {platform.name.title()} is down, so I miss messages.")
-    if context.store.database.write_failure:
+    if not await _can_write(context.store):
         # The error itself can name the operator's paths and hosts.
         causes.append(
             "I cannot save to my database, so I stay silent. It may be full or locked: "
@@ -130,6 +131,16 @@ async def _causes(context: Context, channel: str | None) -> list[str]:
         seen = f"(last seen {context.ago(problem.at)})"
         causes.append(f"{'' if channel else where}{_escaped(context, problem.cause)} {seen}")
     return causes
+
+
+async def _can_write(store: Store) -> bool:
+    """Say whether writes work, trying one only if the last one failed."""
+    if store.database.write_failure:
+        try:
+            await store.probe_write()
+        except StoreError:
+            return False
+    return True
 
 
 def _escaped(context: Context, cause: str) -> str:

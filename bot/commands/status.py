@@ -46,7 +46,13 @@ async def _here(context: Context) -> list[str]:
     else:
         preview = ", so there is nothing to preview" if settings.mode == Mode.PREVIEW else ""
         headline = f"I am off {where}{preview}. `/twss-admin enable` turns me on."
-    return [headline, *stopped, *await _previews(context), *_settings(context)]
+    lines = [headline, *stopped, *await _previews(context)]
+    if (await context.scorer.models.for_server(context.state)).set_aside:
+        lines.append(
+            "What I had learned here does not fit since my last upgrade. "
+            "I will learn it again once I have enough messages with votes."
+        )
+    return lines + _settings(context)
 
 
 def _settings(context: Context) -> list[str]:

@@ -15,7 +15,7 @@ PRESETS = {"rare": 0.25, "normal": 1.0, "eager": 3.0}
 Threshold = float | str
 """A score to beat, or a preset's name, which follows the model from one version to the next."""
 
-_NUMBER = r"(\d{1,9}(?:[.,]\d{1,12})?|\.\d{1,12})"
+_NUMBER = r"(\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20})"
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _LINK = re.compile(r"https?://\S+")
 UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 import regex
 
+from classifiers.text import MAX_MESSAGE_CHARS
+
 _WORD_OR_EMOJI = regex.compile(r"[^\W_]+|\p{So}")
 _ACCENT_OR_INVISIBLE = regex.compile(r"[\p{Mn}\p{Cf}]+")
 _EMPHASIS = regex.compile(r"[*_~|`\\]+")
@@ -20,6 +22,9 @@ def searchable(text: str) -> str:
 
 def contains_any(text: str, phrases: Iterable[str]) -> bool:
     """Say whether a text holds one of the phrases as whole words, or with a plural ending."""
+    if len(text) > MAX_MESSAGE_CHARS:
+        # The guard vetoes such a text anyway, and searching it could be slow.
+        return True
     # Markup can separate two words or interrupt one, so both readings are searched.
     words = f" {searchable(text)} | {searchable(_EMPHASIS.sub('', text))} "
     return any(

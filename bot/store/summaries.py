@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, Subquery, case, exists, func, or_, select
+from sqlalchemy import ColumnElement, FromClause, Subquery, case, exists, func, select, true
 
 from bot.policy import DAY, SHOWN, ActionKind, has_one_member
 from bot.store.actions import MAX_TALLIED, to_action
@@ -61,7 +61,7 @@ class Summaries:
         )
         async with self._database.read() as connection:
             rows = await connection.execute(query)
-            return [Activity(Detector(name), ActionKind(kind), *rest) for name, kind, *rest in rows]
+            return [Activity(Detector(row[0]), ActionKind(row[1]), *row[2:]) for row in rows]
 
     async def best_jokes(self, server: str, since: float, limit: int) -> list[VotedAction]:
         """List the jokes that are still shown and have more votes for than against, best first."""
@@ -111,7 +111,7 @@ def _counted_votes(server: str, acted: FromClause) -> ColumnElement[bool]:
         other.c.detector == acted.c.detector,
         other.c.member.is_distinct_from(acted.c.author),
     )
-    has_verdict = or_(someone_else, has_one_member(server))
+    has_verdict = true() if has_one_member(server) else someone_else
     return (votes.c.action == acted.c.id) & (votes.c.detector == acted.c.detector) & has_verdict
 
 

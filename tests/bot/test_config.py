@@ -61,6 +61,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
         ("device = cpu", "line 1"),
         ('data_dir = "~nobody-at-all/data"', "a path that cannot be used"),
         pytest.param("#" * 100_001, "over 100,000 characters", id="too long"),
+        ("device =\xa0'cpu'", "non-breaking spaces"),
         ("defaults.reply = []", "1 to 10 strings"),
         pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested too deeply", id="nested arrays"),
         pytest.param("device" + ".a" * 40_000 + " = 1", "nested too deeply", id="nested keys"),

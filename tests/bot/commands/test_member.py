@@ -12,7 +12,7 @@ async def test_test_scores_explains_and_stores_nothing(chat):
     assert answer.startswith("I would reply to that")
     assert "Joke: yes (99.9% sure, and I need 99.01%)" in answer
     assert "a scripted line" in answer and "&lt;b" in answer
-    assert "off here" in await chat.member(f"test {SARCASM}")
+    assert "off here.\nIt sounds sarcastic" in await chat.member(f"test {SARCASM}")
     assert "off limits" in await chat.member(f"test {SAD}")
     assert await chat.rows("actions") == []
 

@@ -10,6 +10,7 @@ from bot.settings.values import parse_cap, parse_duration, parse_reply, parse_th
     [
         (parse_threshold, 0.99, ["0.99", ".99", "0,99", "99%", "99 %", "99:1", "99 : 1"]),
         (parse_threshold, 0.995, ["0,995", "99,5%"]),
+        (parse_threshold, 0.7024750487767397, ["0.7024750487767397"]),
         (parse_threshold, "rare", [" Rare "]),
         (parse_duration, 300, ["300", "300s", "5m", "5 Minutes"]),
         (parse_duration, 0, ["0", "off"]),
