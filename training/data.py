@@ -1,13 +1,12 @@
 """Reads the data folder described in docs/data.md."""
 
-import gzip
-import json
-import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from classifiers.errors import UserError
+from classifiers.records import read_objects
 
 Row = dict[str, Any]
 
@@ -30,47 +29,35 @@ class DataFolder:
         """Return the path of a data file, which must exist."""
         path = self.root / name
         if not path.is_file():
-            raise UserError(f"{path} is missing. docs/data.md says how to assemble the data.")
+            raise UserError(f"{path} is missing. docs/data.md says how to get it.")
         return path
 
     def rows(self, name: str, *required: str) -> list[Row]:
         """Read a set such as `twss/train`, whose rows must hold `text` and the required fields."""
-        path = self.file(f"{name}.jsonl.gz")
-        try:
-            with gzip.open(path, "rt", encoding="utf-8-sig") as lines:
-                rows = [
-                    _parse(line, required, f"{path}, row {number}")
-                    for number, line in enumerate(lines, 1)
-                    if line.strip()
-                ]
-        except (OSError, EOFError, UnicodeDecodeError, zlib.error) as error:
-            raise UserError(f"{path} is not gzipped UTF-8 text: {error}") from error
-        if not rows:
-            raise UserError(f"{path} has no rows.")
-        return rows
+        return [row for _, row in self._read(name, required)]
 
     def texts(self, name: str) -> list[str]:
         """Read only the texts of a set."""
-        return [row["text"] for row in self.rows(name)]
+        return [row["text"] for _, row in self._read(name, ())]
 
     def labelled(self, name: str) -> tuple[list[str], list[int]]:
         """Read the texts of a set and their labels, each 0 or 1."""
-        rows = self.rows(name, "label")
-        for number, row in enumerate(rows, 1):
+        texts, labels = [], []
+        for place, row in self._read(name, ("label",)):
             if row["label"] not in (0, 1):
-                path = self.file(f"{name}.jsonl.gz")
-                raise UserError(f"{path}, row {number}: label is {row['label']!r}, not 0 or 1.")
-        return [row["text"] for row in rows], [int(row["label"]) for row in rows]
+                raise UserError(f"{place}: label is {row['label']!r}, not 0 or 1.")
+            texts.append(row["text"])
+            labels.append(int(row["label"]))
+        return texts, labels
 
-
-def _parse(line: str, required: tuple[str, ...], place: str) -> Row:
-    try:
-        row = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise UserError(f"{place}: not valid JSON ({error.msg}).") from error
-    if not isinstance(row, dict) or not isinstance(row.get("text"), str):
-        raise UserError(f'{place}: expected an object with a "text" string.')
-    for field in required:
-        if field not in row:
-            raise UserError(f'{place}: the "{field}" field is missing.')
-    return row
+    def _read(self, name: str, required: tuple[str, ...]) -> Iterator[tuple[str, Row]]:
+        path, place = self.file(f"{name}.jsonl.gz"), None
+        for place, row in read_objects(path):
+            if not isinstance(row.get("text"), str):
+                raise UserError(f'{place}: expected an object with a "text" string.')
+            for field in required:
+                if field not in row:
+                    raise UserError(f'{place}: the "{field}" field is missing.')
+            yield place, row
+        if place is None:
+            raise UserError(f"{path} has no rows.")

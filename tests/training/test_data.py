@@ -10,14 +10,14 @@ GOOD = '{"text": "a", "label": 1}'
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ([GOOD, "{oops"], "row 2: not valid JSON"),
-        ([GOOD, '{"label": 1}'], 'row 2: expected an object with a "text"'),
-        (['{"text": "a"}'], 'row 1: the "label" field is missing'),
-        ([GOOD, '{"text": "a", "label": "yes"}'], "row 2: label is 'yes'"),
+        ([GOOD, "{oops"], "line 2: expected one JSON object"),
+        ([GOOD, '{"label": 1}'], 'line 2: expected an object with a "text"'),
+        (['{"text": "a"}'], 'line 1: the "label" field is missing'),
+        ([GOOD, '{"text": "a", "label": "yes"}'], "line 2: label is 'yes'"),
         ([], "has no rows"),
     ],
 )
-def test_a_malformed_file_is_named_with_its_row(tmp_path, rows, cause):
+def test_a_malformed_file_is_named_with_its_line(tmp_path, rows, cause):
     write_rows(tmp_path / "set.jsonl.gz", rows)
     with pytest.raises(UserError, match=f"set.jsonl.gz.*{cause}"):
         DataFolder(tmp_path).labelled("set")
