@@ -17,10 +17,11 @@ def read_brown(path: Path) -> list[str]:
             samples = [archive.read(name) for name in archive.namelist() if _SAMPLE.fullmatch(name)]
     except zipfile.BadZipFile as error:
         raise UserError(f"{path} is not a zip file: {error}") from error
+    # Brown opens a quotation with backticks, which the cleaner would take for inline code.
     sentences = [
         prepare(" ".join(token.rpartition("/")[0] for token in line.split()))
         for sample in samples
-        for line in sample.decode("ascii", errors="replace").splitlines()
+        for line in sample.decode("ascii", errors="replace").replace("`", "").splitlines()
     ]
     if not any(sentences):
         raise UserError(f"{path} holds no tagged samples such as brown/ca01. See docs/data.md.")

@@ -1,5 +1,6 @@
 import json
 import shutil
+import zipfile
 from functools import partial
 
 import pytest
@@ -77,6 +78,12 @@ def test_without_chat_every_system_is_rebuilt_and_the_rest_is_named(
 
 def test_brown_is_read_without_its_tags(toy_data):
     assert read_brown(toy_data.file("corpora/brown.zip")) == ["the door closed", "it is 1/2"]
+
+
+def test_browns_quotations_are_not_taken_for_code(tmp_path):
+    with zipfile.ZipFile(tmp_path / "brown.zip", "w") as archive:
+        archive.writestr("brown/ca01", "``/`` Go/vb now/rb ``/`` please/uh")
+    assert read_brown(tmp_path / "brown.zip") == ["go now please"]
 
 
 def test_a_damaged_brown_is_named(tmp_path):
