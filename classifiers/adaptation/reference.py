@@ -56,7 +56,7 @@ class Reference:
         try:
             with path.open("rb") as file, np.load(file) as stored:
                 arrays = {field.name: stored[field.name] for field in fields(cls)}
-                arrays["vectors"] = arrays["vectors"] * stored["steps"]
+                arrays["vectors"] = arrays["vectors"] * stored["steps"].astype(np.float32)
                 arrays["meaning_width"] = int(arrays["meaning_width"])
                 basis = str(stored["basis"])
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error):
