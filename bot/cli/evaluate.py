@@ -29,7 +29,8 @@ def evaluate(
     ] = Report.CARD,
     out: OutOption = Path("out"),
     model: Annotated[
-        list[str] | None, typer.Option(help="For headlines: a trained folder. May be repeated.")
+        list[str] | None,
+        typer.Option(help="For card or headlines: a trained folder to compare. May be repeated."),
     ] = None,
     glove: Annotated[
         Path | None, typer.Option(exists=True, help="For headlines: word vectors.")
@@ -45,15 +46,16 @@ def evaluate(
 ) -> None:
     """Measure the models on the test data, with 95% intervals."""
     from bot.config import load_classifier, load_config
+    from classifiers.core import Classifier
     from training.data import DataFolder
 
     settings, folder = load_config(config), DataFolder(data)
     if report is Report.CARD:
         from training.card import evaluate_card
 
-        evaluate_card(folder, out, load_classifier(settings), seed=seed, docs=docs)
+        others = {name: Classifier.load(settings.device, name) for name in model or ()}
+        evaluate_card(folder, out, load_classifier(settings), seed=seed, docs=docs, others=others)
     elif report is Report.JOKES:
-        from classifiers.core import Classifier
         from classifiers.manifest import BUNDLED
         from training.papers.jokes import evaluate_jokes
 
