@@ -163,6 +163,16 @@ class Flag:
     """Whether a bot (this one included) or a webhook wrote the message."""
 
 
+@dataclass(frozen=True, slots=True)
+class Watched:
+    """A message whose edit or deletion would change something."""
+
+    place: Place
+    message: str
+    since: float
+    """When the bot read it."""
+
+
 class PlatformError(Exception):
     """A call to a platform failed. The message is logged, so it holds no text or token."""
 
@@ -195,6 +205,9 @@ class Inbox(Protocol):
 
     async def places_with_text(self) -> list[Place]:
         """List the channels and threads that have stored text, to find unannounced deletions."""
+
+    async def watched_messages(self) -> list[Watched]:
+        """List the latest messages that have stored text, or a recent action still showing."""
 
 
 class Platform(Protocol):

@@ -12,7 +12,7 @@ from bot.commands.dispatch import is_consent_request, run_command
 from bot.config import Config
 from bot.engine.inbox import Commands, Engine
 from bot.engine.queue import TextClassifier
-from bot.events import Platform
+from bot.events import Platform, PlatformError
 from bot.learning.schedule import learning_jobs
 from bot.monitoring.endpoints import serve_endpoints
 from bot.monitoring.health import HealthCheck, PlatformHealth
@@ -96,7 +96,7 @@ class Platforms:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._health = HealthCheck(engine.store)
-        self._given_up: dict[str, str] = {}
+        self._last_failure: dict[str, str] = {}
 
     async def run(self, connectors: Sequence[Connector]) -> None:
         """Serve until every platform has met a problem that needs the operator; raise the last."""
@@ -118,7 +118,9 @@ class Platforms:
         platforms = {
             name: PlatformHealth(
                 inbox.platform.connected,
-                [self._given_up[name]] if name in self._given_up else inbox.problems,
+                inbox.problems
+                if inbox.platform.connected or name not in self._last_failure
+                else [self._last_failure[name]],
             )
             for name, inbox in self._engine.inboxes.items()
         }
@@ -132,6 +134,8 @@ class Platforms:
                 await self._run_once(connect())
             except UserError:
                 raise
+            except PlatformError as error:
+                log.error("a platform failed", extra={"cause": str(error)})
             except Exception:
                 log.exception("a platform failed")
             if time.monotonic() - started > LONGEST_RETRY:
@@ -146,8 +150,8 @@ class Platforms:
         metrics.problems.labels(platform.name).set_function(lambda: len(inbox.problems))
         try:
             await platform.run(inbox)
-        except UserError as error:
-            self._given_up[platform.name] = str(error)
+        except (UserError, PlatformError) as error:
+            self._last_failure[platform.name] = str(error)
             raise
         log.warning("a platform stopped", extra={"platform": platform.name})
 

@@ -3,7 +3,6 @@
 import re
 
 import emoji as emoji_names
-from emoji_data_python import emoji_short_names
 
 from bot.config import FeedbackConfig
 from bot.events import Emoji
@@ -13,16 +12,19 @@ REMOVE = "❌"
 """From a message's author or an admin, it takes the bot's action back."""
 
 _TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]|::skin-tone-\\d(?:-\\d)?")
+_ID = re.compile(r"\d{5,}")
 _CUSTOM = re.compile(r"<a?:\w+:(\d+)>")
 
 
 def canonical(spelling: str) -> str:
     """Reduce an emoji, a Slack name or a custom emoji to one spelling, without skin tone."""
     name = _CUSTOM.sub(r"\1", _TONES.sub("", spelling.strip())).strip(":")
-    if not name.isascii() and emoji_names.is_emoji(name):
+    if emoji_names.is_emoji(name) or _ID.fullmatch(name):
         return name
+    # Slack's names come from this table. It takes 6 MB, which a bot on Discord never needs.
+    from emoji_data_python import emoji_short_names
+
     name = name.lower()
-    # Slack's names come from the emoji-data table. The second table adds Unicode's and GitHub's.
     if known := emoji_short_names.get(name):
         return _TONES.sub("", known.char)
     symbol = emoji_names.emojize(f":{name}:", language="alias")

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bot import policy
 from bot.config import Config
@@ -38,18 +38,23 @@ from bot.events import (
     Reaction,
     ReactionsCleared,
     Removed,
+    Watched,
 )
 from bot.monitoring.metrics import Metrics
 from bot.policy import Clock, Silence
 from bot.settings.scopes import SERVER_WIDE
 from bot.store import Store, StoreError
 from bot.store.retries import retry_on_store_error
+from bot.store.watched import watched_messages
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+# Past so many unfinished events, as in a long database outage, new ones of each kind are dropped.
 MAX_PENDING_MESSAGES = 8_000
-MAX_PENDING_EVENTS = 20_000
-"""Past this many unfinished events, as in a long database outage, new ones are dropped."""
+MAX_PENDING_VOTES = 20_000
+MAX_PENDING_ERASURES = 40_000
 
 GREETING = (
     'Hello! I say "That\'s what she said", rarely, and can mark sarcasm with 🙃. '
@@ -106,7 +111,7 @@ class Engine:
         """Copy each connected platform's own problems to the store, where `doctor` finds them."""
         for name, inbox in list(self.inboxes.items()):
             where = (inbox.server_key(""), "", name)
-            if cause := " ".join(inbox.platform.problems):
+            if cause := " ".join(inbox.platform_problems):
                 await self.store.problems.report(*where, cause, inbox.clock())
             elif inbox.platform.connected:
                 await self.store.problems.clear(*where)
@@ -147,9 +152,14 @@ class PlatformInbox:
         )
 
     @property
+    def platform_problems(self) -> list[str]:
+        """The problems that hold for all of this platform's servers."""
+        return [*self.platform.problems, *self._late.causes]
+
+    @property
     def problems(self) -> list[str]:
         """What keeps the bot from hearing or acting somewhere on this platform."""
-        return [*self.platform.problems, *self._late.causes, *self._problems.causes]
+        return [*self.platform_problems, *self._problems.causes]
 
     def server_key(self, server: str) -> str:
         """Turn the platform's id of a server into the store's."""
@@ -159,11 +169,16 @@ class PlatformInbox:
         """Take an event to its end."""
         if isinstance(event, Message):
             await self.handle_message(event)
-        elif self._tracker.pending >= MAX_PENDING_EVENTS:
-            self._metrics.errors.labels("overload").inc()
-        else:
-            with self._tracker.track(type(event).__name__.lower()):
+            return
+        name = type(event).__name__.lower()
+        erases = isinstance(event, Edited | Deleted | ChannelDeleted | Removed)
+        if self._tracker.pending < (MAX_PENDING_ERASURES if erases else MAX_PENDING_VOTES):
+            with self._tracker.track(name):
                 await self._dispatch(event)
+        else:
+            self._metrics.errors.labels("overload").inc()
+            if erases:
+                log.error("an event was not handled", extra={"type": name, "cause": "overload"})
 
     async def handle_message(self, message: Message) -> Outcome:
         """Take a message to its end, and say what became of it. Every message is counted."""
@@ -205,19 +220,16 @@ class PlatformInbox:
 
     async def known_servers(self, account: str = "") -> list[str]:
         """List this platform's servers that have stored data."""
-        try:
-            return await self._engine.store.servers.of_account(self.platform.name, account)
-        except StoreError as error:
-            log.error("could not look for removals", extra={"cause": str(error)})
-            return []
+        return await _or_nothing(self._engine.store.servers.of_account(self.platform.name, account))
 
     async def places_with_text(self) -> list[Place]:
         """List this platform's channels and threads that have stored text."""
-        try:
-            return await self._engine.store.erasure.places_with_text(self.platform.name)
-        except StoreError as error:
-            log.error("could not look for deleted channels", extra={"cause": str(error)})
-            return []
+        return await _or_nothing(self._engine.store.erasure.places_with_text(self.platform.name))
+
+    async def watched_messages(self) -> list[Watched]:
+        """List the latest messages that have stored text, or a recent action still showing."""
+        database = self._engine.store.database
+        return await _or_nothing(watched_messages(database, self.platform.name, self.clock()))
 
     async def _dispatch(self, event: Event) -> None:
         match event:
@@ -251,3 +263,11 @@ class PlatformInbox:
             return limits.FLAGS
         is_consent = self._engine.commands.is_consent_request(request)
         return limits.CONSENT if is_consent else limits.COMMANDS
+
+
+async def _or_nothing(query: Awaitable[list[T]]) -> list[T]:
+    try:
+        return await query
+    except StoreError as error:
+        log.error("could not look for missed deletions", extra={"cause": str(error)})
+        return []

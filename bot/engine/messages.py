@@ -40,7 +40,7 @@ class Responder:
 
     async def respond(self, server: str, message: Message) -> Outcome:
         """Act on a message if everything allows it."""
-        state = await self.states.get(server)
+        state = await self.states.get(server, self._seconds_left(message))
         settings = state.settings(self.defaults, message.place)
         if await self.reader.notice_minor(server, state, settings, message):
             return Outcome(Silence.PASSED)

@@ -59,7 +59,7 @@ class ConversationReader:
         await self.problems.worked(*where)
 
         # Read afresh: someone may have opted out during the call, through another process.
-        state = await self.states.reload(server)
+        state = await retry_on_store_error(partial(self.states.reload, server), seconds)
         conversation = read_conversation(message, history, lambda m: state.consent.get(m) is False)
         for member in conversation.under_18:
             await self._opt_out(server, member)

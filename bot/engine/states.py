@@ -3,12 +3,14 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from cachetools import TTLCache
 
 from bot.settings.scopes import OPERATOR, ServerState
 from bot.store import Store
+from bot.store.retries import retry_on_store_error
 
 MAX_ENTRIES = 200_000
 """Servers, scopes and opt-outs held in all."""
@@ -31,9 +33,10 @@ class StateCache:
         self._refreshed_at = time.time()
         self._operator_revision: str | None = None
 
-    async def get(self, server: str) -> ServerState:
-        """Return a server's state, as last seen."""
-        return self._states.get(server) or await self.reload(server)
+    async def get(self, server: str, seconds: float = 0.0) -> ServerState:
+        """Return a server's state as last seen, waiting so long for a database in trouble."""
+        cached = self._states.get(server)
+        return cached or await retry_on_store_error(partial(self.reload, server), seconds)
 
     async def reload(self, server: str) -> ServerState:
         """Return a server's state as it is now. Requests that arrive together share a query."""

@@ -1,4 +1,3 @@
-import itertools
 import os
 import shutil
 import subprocess
@@ -10,7 +9,12 @@ import pytest
 from bot.store import open_store
 from tests.bot.community import Community
 
-_names = itertools.count()
+_EMPTY_IT = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND pid <> pg_backend_pid();
+    DROP SCHEMA public CASCADE;
+    CREATE SCHEMA public
+"""
 
 
 @pytest.fixture(scope="session")
@@ -32,11 +36,17 @@ def postgres_server():
             command = [Path(found).resolve().with_name(program), *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
 
-        def create():
-            name = f"test{next(_names)}"
-            run("createdb", "-h", folder, "-p", "5432", "-U", "twss", name)
+        def create(name=None):
+            """Make a new database, or empty the named one: each is 300 files to delete."""
+            login = ("-h", folder, "-p", "5432", "-U", "twss")
+            if name in made:
+                run("psql", *login, "-c", _EMPTY_IT, name)
+            else:
+                made.add(name := name or f"test{len(made)}")
+                run("createdb", *login, name)
             return f"postgresql://twss@/{name}?host={folder}&port=5432"
 
+        made = set()
         run("initdb", "-D", "data", "-U", "twss", "-A", "trust", "-E", "UTF8", "--no-sync")
         options = f"-k {folder} -p 5432 -c listen_addresses= -c fsync=off"
         run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
@@ -46,7 +56,7 @@ def postgres_server():
 
 @pytest.fixture
 def postgres(postgres_server):
-    return postgres_server()
+    return postgres_server("reused")
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 import asyncio
 
+import numpy as np
 import pytest
 
 from bot.events import Deleted, Joined, PlatformError
+from bot.learning.model import LearnedModel, current_versions
 from bot.policy import DAY
-from bot.store.schema import models
+from classifiers.verdict import Detector
 from tests.bot.community import ELSEWHERE, MAIN, SIDE, THREAD, Community
 from tests.bot.stand_ins import BOTH, JOKE, PLAIN, SAD, SARCASM
 
@@ -178,20 +180,16 @@ async def test_another_account_sees_no_servers_to_erase(any_chat):
 
 
 async def test_a_learned_model_reaches_only_its_own_server(chat):
-    async def adjustment_of(model):
-        return f"adjustment {model}"
-
-    chat.engine.scorer.models.adjustment_of = adjustment_of
-    row = {"id": 7, "server": "slack:s1", "status": "active", "base_version": "", "figures": {}}
-    async with chat.store.database.write("slack:s1") as connection:
-        await connection.execute(models.insert().values(**row, created_at=0))
-        await chat.store.servers.touch(connection, "slack:s1")
+    learned = LearnedModel({Detector.TWSS: np.ones(3)}, current_versions(chat.classifier))
+    version, blob = learned.to_stored()
+    state = await chat.engine.states.reload("slack:s1")
+    model = await chat.store.learning.add_model("slack:s1", state, version, {}, blob)
     await chat.admin("enable", ELSEWHERE)
     await chat.engine.states.refresh()
     await chat.joke()
     await chat.joke(place=ELSEWHERE)
-    assert chat.classifier.adjustments == ["adjustment 7", None]
-    assert [row.learned_model for row in await chat.rows("actions")] == [7, None]
+    assert [each is not None for each in chat.classifier.adjustments] == [True, False]
+    assert [row.learned_model for row in await chat.rows("actions")] == [model, None]
 
 
 async def test_discord_text_is_not_kept_once_permission_is_withdrawn(sqlite):

@@ -1,6 +1,7 @@
 """When a joke goes wrong, or the machine does."""
 
 import asyncio
+import itertools
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -197,7 +198,7 @@ async def test_a_channel_that_refuses_posts_is_a_problem_until_one_works(chat):
 
 @pytest.mark.parametrize("error", [StoreError("It is busy."), RuntimeError()])
 async def test_a_message_whose_handling_fails_is_still_counted(chat, monkeypatch, error):
-    async def fail(server):
+    async def fail(*_):
         raise error
 
     monkeypatch.setattr(chat.engine.states, "get", fail)
@@ -211,3 +212,16 @@ async def test_a_platform_s_own_problem_is_stored_for_doctor_while_it_lasts(chat
         await chat.engine.store_problems()
         stored = await chat.store.problems.lasting(None, chat.now)
         assert [each.cause for each in stored] == chat.inbox.problems == problems
+
+
+async def test_a_message_outlasts_a_busy_moment_of_the_database(chat, monkeypatch):
+    await chat.restart()
+    load, calls = chat.store.servers.load, itertools.count()
+
+    async def busy_every_other_time(names):
+        if next(calls) % 2 == 0:
+            raise StoreError("It is busy.")
+        return await load(names)
+
+    monkeypatch.setattr(chat.store.servers, "load", busy_every_other_time)
+    assert await chat.replies_to()

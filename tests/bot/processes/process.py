@@ -92,9 +92,13 @@ class BotProcess:
 
     async def metric(self, name, **labels):
         """Sum the samples of a metric that have these labels."""
+        # Benchmarks ask often, and parsing the whole page would cost more than their traffic.
+        lines = [
+            line for line in (await self._get("metrics")).splitlines() if line.startswith(name)
+        ]
         return sum(
             sample.value
-            for family in text_string_to_metric_families(await self._get("metrics"))
+            for family in text_string_to_metric_families("\n".join(lines))
             for sample in family.samples
             if sample.name == name and labels.items() <= sample.labels.items()
         )
@@ -103,11 +107,11 @@ class BotProcess:
         """Count the messages that the bot has finished with since it started."""
         return int(await self.metric("twss_messages_total", **labels))
 
-    async def has_handled(self, count):
+    async def has_handled(self, count, pause=0.02):
         async def reached():
             return await self.handled() >= count
 
-        await eventually(reached)
+        await eventually(reached, pause)
 
     async def _get(self, path):
         async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}/{path}") as response:
