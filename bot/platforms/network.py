@@ -53,8 +53,7 @@ class ProxyConnector(aiohttp.TCPConnector):
 
     async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> Any:
         proxy = self._secure_proxy if req.is_ssl() else self._plain_proxy
-        host = f"{req.url.host}:{req.url.port}"
-        if proxy and urllib.request.proxy_bypass_environment(host, self._environment):
+        if proxy and urllib.request.proxy_bypass(f"{req.url.host}:{req.url.port}"):
             proxy = None
         req.update_proxy(proxy, None, None)
         return await super().connect(req, *args, **kwargs)

@@ -149,14 +149,15 @@ class FakeDiscord(Interactions, FakePlatform):
     async def deliver(self, message):
         await self.gateway.dispatch(message.channel.server, "MESSAGE_CREATE", message.payload)
 
-    async def edit(self, message, text=None):
+    async def edit(self, message, text=None, *, tell=True):
         """Change a message's text or, without one, attach a link preview."""
         change = {"embeds": [{"type": "link"}]}
         if text is not None:
             message.text = text
             change = {"content": text, "edited_timestamp": payloads.timestamp(self._new_id())}
         message.payload = message.payload | change
-        await self._tell(message, "MESSAGE_UPDATE", message.payload)
+        if tell:
+            await self._tell(message, "MESSAGE_UPDATE", message.payload)
 
     async def delete(self, message, *, tell=True):
         message.deleted = True

@@ -134,7 +134,7 @@ class FakeSlack(Events, FakePlatform):
     async def deliver(self, message):
         await self.publish(message.channel, message.payload)
 
-    async def edit(self, message, text=None):
+    async def edit(self, message, text=None, *, tell=True):
         """Change a message's text or, without one, attach a link preview."""
         change = {"attachments": [{"title": "A page"}]}
         event = self._hidden_event(message, "message_changed") | {
@@ -144,7 +144,8 @@ class FakeSlack(Events, FakePlatform):
             message.text = text
             change = {"text": text, "edited": {"user": message.author.id, "ts": self._new_id()}}
         message.payload = message.payload | change
-        await self.publish(message.channel, event | {"message": message.payload})
+        if tell:
+            await self.publish(message.channel, event | {"message": message.payload})
 
     async def delete(self, message, *, tell=True):
         message.deleted = True

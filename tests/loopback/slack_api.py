@@ -44,6 +44,7 @@ class WebApi:
             ("chat.delete", "delete", "chat:write", self._delete),
             ("reactions.add", "react", "reactions:write", partial(self._react, True)),
             ("reactions.remove", "unreact", "reactions:write", partial(self._react, False)),
+            ("reactions.get", "message", "reactions:read", self._one_message),
             ("users.info", "user", "users:read", self._user),
             ("conversations.info", "channel", None, self._channel_info),
             ("conversations.members", "members", None, self._members),
@@ -178,6 +179,12 @@ class WebApi:
             return dict(subtype="tombstone", ts=message.id, user="USLACKBOT", text="Deleted.")
         is_ours = message.author is self._slack.bot
         return self._slack.message_event(message) if is_ours else message.payload
+
+    async def _one_message(self, arguments):
+        channel, ts = self._channel(arguments, "history"), arguments["timestamp"]
+        has_replies = any(not reply.deleted for reply in self._slack.timelines[ts])
+        message = self._slack.messages[ts] if has_replies else self._message(channel, ts)
+        return {"type": "message", "message": self._fetched(message)}
 
     async def _history(self, arguments):
         channel = self._channel(arguments, "history", scope="history")

@@ -15,7 +15,7 @@ from bot.platforms.network import NETWORK_ERRORS, Network, retry_after
 
 CALL_SECONDS = 10
 READ_SECONDS = 3
-UNKNOWN_CHANNEL = 10003
+UNKNOWN_CHANNEL, UNKNOWN_MESSAGE = 10003, 10008
 RATE_LIMITED = "Discord is limiting how often I may read messages. That passes by itself."
 _LASTING = {
     UNKNOWN_CHANNEL: "This channel no longer exists.",

@@ -1,5 +1,6 @@
 """The gateway client: Discord's events go to the inbox."""
 
+import asyncio
 import logging
 from datetime import datetime, timedelta
 
@@ -8,13 +9,13 @@ from cachetools import LRUCache
 
 from bot import events
 from bot.config import DiscordConfig
-from bot.platforms.deletions import report_deleted
 from bot.platforms.discord import translate
 from bot.platforms.discord.access import INTENTS
-from bot.platforms.discord.calls import UNKNOWN_CHANNEL
+from bot.platforms.discord.calls import Caller
+from bot.platforms.discord.catch_up import CatchUp
 from bot.platforms.discord.commands import Commands
 from bot.platforms.discord.publishing import CommandPublisher
-from bot.platforms.network import NETWORK_ERRORS, Network, ProxyConnector
+from bot.platforms.network import Network, ProxyConnector
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,8 @@ class Client(discord.AutoShardedClient):
         self._inbox = inbox
         self.tree = Commands(self, inbox.answer)
         self.publisher = CommandPublisher(self.tree, network)
+        self.caller = Caller(self, network)
+        self._catching_up: dict[int, asyncio.Task[None]] = {}
         self._live_shards: set[int] = set()
         self._last_edits: LRUCache[int, datetime | None] = LRUCache(1_000)
         self._earlier_guilds: dict[int | None, dict[int, discord.Guild]] = {}
@@ -57,6 +60,8 @@ class Client(discord.AutoShardedClient):
 
     async def close(self) -> None:
         self.publisher.stop()
+        for task in self._catching_up.values():
+            task.cancel()
         await super().close()
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
@@ -76,24 +81,11 @@ class Client(discord.AutoShardedClient):
                 await self._inbox.handle(events.Removed(server))
 
     async def on_shard_ready(self, shard_id: int) -> None:
-        """Report channels and threads with stored text that were deleted while we were away."""
-        suspects = [
-            events.ChannelDeleted(place.server, channel)
-            for place in await self._inbox.places_with_text()
-            if (guild := self.get_guild(int(place.server)))
-            if guild.shard_id == shard_id and not guild.unavailable
-            for channel in filter(None, (place.channel, place.thread))
-            if guild.get_channel_or_thread(int(channel)) is None
-        ]
-        await report_deleted(self._inbox, suspects, self._is_deleted)
-
-    async def _is_deleted(self, channel: str) -> bool:
-        """Ask Discord, since the cache leaves out archived threads."""
-        try:
-            await self.fetch_channel(int(channel))
-        except (discord.DiscordException, *NETWORK_ERRORS) as error:
-            return isinstance(error, discord.NotFound) and error.code == UNKNOWN_CHANNEL
-        return False
+        """A new session replays nothing, so look for what we missed."""
+        if earlier := self._catching_up.get(shard_id):
+            earlier.cancel()
+        catch_up = CatchUp(self, self.caller, self._inbox, shard_id)
+        self._catching_up[shard_id] = asyncio.create_task(catch_up.run())
 
     async def on_shard_resumed(self, shard_id: int) -> None:
         self._live_shards.add(shard_id)

@@ -15,7 +15,7 @@ from bot.platforms.findings import Finding, check_clock
 from bot.platforms.network import NETWORK_ERRORS, Network, ProxyConnector
 from classifiers.errors import UserError
 
-TIMEOUT_SECONDS = 15
+TIMEOUT_SECONDS = 30
 
 
 async def diagnose(config: Config, secrets: Secrets, enabled: Sequence[Place]) -> list[Finding]:
@@ -33,8 +33,9 @@ async def diagnose(config: Config, secrets: Secrets, enabled: Sequence[Place]) -
             # The library's own Guild drops the permissions that come with this list.
             servers = await bot.http.get_guilds(limit=200, with_counts=False)
             commands = await _check_commands(bot, app.id)
-            checks = (_check_channels(bot, each, enabled) for each in {p.server for p in enabled})
-            channels = [finding for found in await asyncio.gather(*checks) for finding in found]
+            channels = []
+            for server in dict.fromkeys(place.server for place in enabled):
+                channels += await _check_channels(bot, server, enabled)
     except discord.LoginFailure:
         raise UserError(access.BAD_TOKEN) from None
     except discord.HTTPException as error:

@@ -62,7 +62,7 @@ class DiscordPlatform:
         access.configure_library(self._config)
         self._network = Network("Discord")
         self._client = Client(self._config, inbox, self._network)
-        self._caller = Caller(self._client, self._network)
+        self._caller = self._client.caller
         return self._client
 
     async def run(self, inbox: Inbox) -> None:

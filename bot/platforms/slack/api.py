@@ -28,13 +28,12 @@ OPEN_SOCKET = "apps.connections.open"
 # The SDK and Bolt put whole payloads in their log lines, at every level.
 SILENT = logging.Logger("slack", logging.CRITICAL + 1)
 
-_DEAD_TOKEN = {
-    "account_inactive",
+_UNINSTALLED = {"account_inactive", "token_revoked"}
+_DEAD_TOKEN = _UNINSTALLED | {
     "invalid_auth",
     "not_allowed_token_type",
     "not_authed",
     "token_expired",
-    "token_revoked",
 }
 # A late joke is worse than none, and a socket is asked for again by its own loop.
 _NEVER_WAIT = {"conversations.history", "conversations.replies", OPEN_SOCKET}
@@ -174,8 +173,17 @@ class Api(AsyncWebClient):
         is_dead = code in _DEAD_TOKEN or (method == OPEN_SOCKET and code == "missing_scope")
         if is_dead and not self.refused.done():
             name = "SLACK_APP_TOKEN" if method == OPEN_SOCKET else "SLACK_BOT_TOKEN"
-            self.refused.set_result(_unusable(name, f"was refused by Slack ({code})"))
+            cause = f"was refused by Slack ({code})"
+            if code in _UNINSTALLED and method != OPEN_SOCKET:
+                cause += ". If the app was uninstalled for good, `twss-bot erase` erases its data"
+            self.refused.set_result(_unusable(name, cause))
         return SlackError(code or f"HTTP {status}", maybe_done=not code)
+
+
+def next_cursor(page: AsyncSlackResponse) -> str | None:
+    """Return what asks for the page after this one, if there is one."""
+    metadata: dict[str, str] = page.get("response_metadata") or {}
+    return metadata.get("next_cursor") or None
 
 
 @contextlib.asynccontextmanager

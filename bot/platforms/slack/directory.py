@@ -9,7 +9,7 @@ from cachetools import TTLCache
 
 from bot.events import MemberKind, PlatformError
 from bot.platforms.slack import errors
-from bot.platforms.slack.api import Api, Installation
+from bot.platforms.slack.api import Api, Installation, next_cursor
 from bot.platforms.slack.manifest import DELETION_SCOPE
 from bot.platforms.slack.translate import SYSTEM_USERS, Payload
 
@@ -50,16 +50,6 @@ class Directory:
         hearing, posting = await self._obstacles(channel, 0)
         return hearing or posting
 
-    async def is_gone(self, channel: str) -> bool:
-        """Say whether a channel was deleted, or is private and has removed the bot."""
-        try:
-            await self._channel(channel, 0)
-        except errors.SlackError as error:
-            if error.code not in ("channel_not_found", "missing_scope"):
-                raise
-            return error.code == "channel_not_found"
-        return False
-
     async def can_read(self, channel: str, member: str) -> bool:
         """Full members may read any public channel; anyone else must be in it."""
         with contextlib.suppress(PlatformError):
@@ -75,7 +65,7 @@ class Directory:
                 )
                 if member in page["members"]:
                     return True
-                if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                if not (cursor := next_cursor(page)):
                     break
         return False
 

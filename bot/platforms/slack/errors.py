@@ -9,7 +9,7 @@ NOT_VISIBLE = (
 )
 PRIVATE = (
     "This channel is private, and my app was not set up for private channels, so I hear nothing "
-    "here. Whoever runs me can change that with `twss-bot setup slack --private-channels`."
+    "here. Whoever runs me can change that with `twss-bot setup --manifest --private-channels`."
 )
 SHARED = "This channel is shared with another organisation, and I stay out of those."
 READ_ONLY = "Posting is restricted in this channel. Allow me to post in the channel's settings."

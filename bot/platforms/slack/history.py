@@ -3,7 +3,7 @@
 import asyncio
 
 from bot.events import Message, PlatformError
-from bot.platforms.slack.api import Api
+from bot.platforms.slack.api import Api, next_cursor
 from bot.platforms.slack.translate import Payload, ts_of
 
 READ_SECONDS = 5
@@ -41,7 +41,7 @@ async def _fetch_thread(
         opener, reached = found.get(root, opener), reached or ts in found
         kept |= {key: each for key, each in found.items() if _order(key) < _order(ts)}
         kept = {key: kept[key] for key in sorted(kept, key=_order)[-limit:]}
-        cursor = page.get("response_metadata", {}).get("next_cursor")
+        cursor = next_cursor(page)
         # The opener comes with every page, so it says nothing of how far the pages have got.
         is_complete = reached and len(kept.keys() - {root}) == limit
         if is_complete or not (cursor or page.get("has_more")):

@@ -8,7 +8,6 @@ from typing import Any
 
 from bot.config import Config, Secrets
 from bot.events import (
-    ChannelDeleted,
     Emoji,
     History,
     Inbox,
@@ -17,10 +16,10 @@ from bot.events import (
     Place,
     PlatformError,
 )
-from bot.platforms.deletions import report_deleted
 from bot.platforms.network import Network
 from bot.platforms.slack import translate
 from bot.platforms.slack.api import Api, Installation, credentials, open_api
+from bot.platforms.slack.catch_up import catch_up
 from bot.platforms.slack.directory import Directory
 from bot.platforms.slack.errors import RateLimited, SlackError
 from bot.platforms.slack.history import fetch_before
@@ -32,7 +31,6 @@ from classifiers.errors import UserError
 log = logging.getLogger(__name__)
 
 UNINSTALL_NOTICE_SECONDS = 8.0
-DELETION_CHECK_SECONDS = 3600
 UNINSTALLED = "The Slack app was uninstalled. Install it again, then run `twss-bot setup`."
 
 
@@ -86,7 +84,7 @@ class SlackPlatform:
         log.info("signed in to Slack", extra={"team": self._installation.team})
         serving = asyncio.create_task(self._transport.serve())
         uninstalled = asyncio.create_task(listeners.uninstalled.wait())
-        checking = asyncio.create_task(self._find_deleted_channels(inbox))
+        checking = asyncio.create_task(catch_up(self._api, self._installation.team, inbox))
         try:
             ends: list[asyncio.Future[Any]] = [serving, uninstalled, self._api.refused]
             await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
@@ -103,18 +101,6 @@ class SlackPlatform:
         if listeners.uninstalled.is_set():
             raise UserError(UNINSTALLED)
         raise self._api.refused.result()
-
-    async def _find_deleted_channels(self, inbox: Inbox) -> None:
-        """Check hourly, since an older app gets no event for a deleted channel."""
-        team = self._installation.team
-        while True:
-            suspects = [
-                ChannelDeleted(team, place.channel, certain=False)
-                for place in await inbox.places_with_text()
-                if place.server == team
-            ]
-            await report_deleted(inbox, suspects, self._directory.is_gone)
-            await asyncio.sleep(DELETION_CHECK_SECONDS)
 
     async def _socket_address(self) -> str:
         while True:

@@ -6,7 +6,7 @@ from tests.loopback import KINDS, fake
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr("bot.platforms.deletions.PAUSE_SECONDS", 0)
+    monkeypatch.setattr("bot.platforms.catch_up.PAUSE_SECONDS", 0)
     monkeypatch.setattr("bot.platforms.slack.platform.UNINSTALL_NOTICE_SECONDS", 0.05)
 
 

@@ -64,6 +64,9 @@ class Recorder:
     async def places_with_text(self):
         return self.places
 
+    async def watched_messages(self):
+        return []
+
     def of(self, kind):
         return [event for event in self.events if isinstance(event, kind)]
 

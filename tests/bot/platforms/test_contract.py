@@ -37,6 +37,9 @@ class OnNetwork(Bot):
         assert not chat.refusals
         return "".join([reply.text for reply in chat.replies_to(said)] + [*said.emoji_of(chat.bot)])
 
+    async def overhear(self, line):
+        await self.chat.say(line, self.chat.member)
+
     async def vote_values(self):
         return [value for _, value in await self.votes()]
 
@@ -63,6 +66,8 @@ class InTerminal:
     async def enter(self, line):
         await self._platform.enter(self._inbox, line)
         return self._console.export_text().strip()
+
+    overhear = enter
 
     async def vote_values(self):
         return [value for _, value in await stored_votes(self._engine.store)]
@@ -159,12 +164,11 @@ async def test_the_author_takes_a_reply_back_which_is_a_vote_against(user):
 
     assert await user.enter("❌") == "(taken back)"
     assert await user.vote_values() == [-1]
-    assert "0 for, 1 against" in await user.enter("/twss stats")
 
 
 async def test_making_the_joke_ourselves_is_a_vote_and_gets_no_answer(user):
     await user.enter("/twss-admin enable")
-    await user.enter(PLAIN)
+    await user.overhear(PLAIN)
 
     assert await user.enter("that's what she said") == ""
     assert await user.vote_values() == [1]

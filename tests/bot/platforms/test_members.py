@@ -42,13 +42,14 @@ async def test_deleting_the_message_removes_our_reply(bot, chat):
     assert await chat.until(lambda: reply.deleted)
 
 
-async def test_only_the_author_removes_our_reply(bot, chat):
+async def test_an_admin_removes_our_reply_and_a_bystander_does_not(bot, chat):
     (reply,) = await bot.replies(JOKE, chat.member)
 
-    await chat.react(reply, "❌", chat.admin)
+    await chat.react(reply, "❌", chat.add_member())
+    assert await bot.votes() == [] and not reply.deleted
 
-    assert await bot.votes() == []
-    assert not reply.deleted
+    await chat.react(reply, "❌", chat.add_member(admin=True))
+    assert await chat.until(lambda: reply.deleted)
 
 
 async def test_on_a_members_message_only_our_emoji_agrees_and_the_action_disagrees(bot, chat):

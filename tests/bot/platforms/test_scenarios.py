@@ -6,13 +6,14 @@ import threading
 import pytest
 
 from tests.bot.platforms.rig import JOKE, PUNCHLINE, eventually
+from tests.bot.votes import stored_rows
 
 on_discord = pytest.mark.parametrize("kind", ["discord"])
 
 
 @pytest.fixture
 def scoring(bot, classifier, monkeypatch):
-    """Holds the classifier at its door: `started` says it was called, `proceed` lets it in."""
+    """Delays the classifier: `started` says it was called, and `proceed` lets it run."""
     classify = type(classifier).classify
 
     def held(*args, **kwargs):
@@ -34,9 +35,9 @@ async def test_bots_webhooks_and_ourselves_get_silence_and_leave_no_record(bot, 
     await bot.settle()
 
     assert not chat.posts
-    assert not await bot.engine.store.actions.tally(f"{chat.name}:{chat.server.id}", 0)
+    assert not await stored_rows(bot.engine.store, "actions")
     assert await bot.replies(JOKE)
-    assert await bot.engine.store.actions.tally(f"{chat.name}:{chat.server.id}", 0)
+    assert await stored_rows(bot.engine.store, "actions")
 
 
 async def test_a_preview_edit_and_a_redelivery_during_scoring_get_one_reply(bot, chat, scoring):
@@ -183,7 +184,9 @@ async def test_illness_and_loss_get_silence_at_any_threshold(bot, chat):
 
     assert not chat.posts
     assert not [message for message in sad if message.reactions]
-    assert await bot.replies(JOKE)
+    elsewhere = await chat.open_channel()
+    await bot.admin("enable", elsewhere)
+    assert await bot.replies(JOKE, channel=elsewhere)
 
 
 async def test_a_technical_lead_in_does_not_drown_the_set_up(bot):

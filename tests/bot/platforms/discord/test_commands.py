@@ -32,6 +32,16 @@ async def test_the_synced_commands_are_the_declared_ones(wire, chat):
                 assert shown.get("autocomplete", False) == bool(option.suggestions)
 
 
+async def test_each_command_is_within_discords_limits(wire, chat):
+    def length(part):
+        own = sum(len(part.get(key, "")) for key in ("name", "description", "value"))
+        inner = part.get("options", []) + part.get("choices", [])
+        assert len(inner) <= 25
+        return own + sum(map(length, inner))
+
+    assert max(map(length, chat.commands)) <= 8000
+
+
 async def test_options_arrive_by_name(wire, chat):
     await chat.command("/twss-admin threshold 99% everywhere", chat.admin)
 

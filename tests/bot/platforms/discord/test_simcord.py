@@ -11,6 +11,7 @@ import simcord
 from bot.commands import FLAG_ACTION
 from bot.config import Secrets
 from bot.engine.queue import ScoringQueue
+from bot.events import Message, Place
 from bot.platforms.discord import DiscordPlatform
 from bot.service import open_engine
 from tests.bot.platforms.rig import PUNCHLINE, Recorder
@@ -39,7 +40,7 @@ async def simulation(tmp_path):
         simcord.run(platform.open_client(Recorder())) as env,
         open_engine(config, ScriptedClassifier(), lambda: env.now().timestamp()) as engine,
     ):
-        sim = SimpleNamespace(env=env, votes=lambda: stored_votes(engine.store))
+        sim = SimpleNamespace(env=env, platform=platform, votes=lambda: stored_votes(engine.store))
         sim.restart = lambda: env.restart_bot(platform.open_client(engine.inbox(platform)))
         await sim.restart()
         sim.guild = guild = env.create_guild()
@@ -118,6 +119,24 @@ async def test_deleting_the_message_deletes_the_reply(sim):
     await sim.member.delete(said)
 
     assert not replies(sim.channel)
+
+
+@simulated
+async def test_the_conversation_is_read_through_a_reply_and_in_a_thread(sim):
+    news = await sim.member.send(sim.channel, "The news")
+    sim.env.backend.create_thread(sim.channel.id, "A title", sim.member.id, message_id=news.id)
+    (thread,) = sim.channel.threads
+    first = await sim.member.send(thread, "The first line")
+    second = await sim.member.send(thread, "The second line")
+    last = await sim.admin.send(thread, PLAIN, reply_to=first)
+    place = Place(str(sim.guild.id), str(sim.channel.id), str(thread.id))
+
+    history = await sim.platform.history(
+        Message(place, str(last.id), str(sim.admin.id), PLAIN, 0, str(first.id)), 1
+    )
+
+    assert [each.id for each in history.recent] == [str(second.id)]
+    assert [each.text for each in history.anchors] == ["The news", "The first line"]
 
 
 @simulated
