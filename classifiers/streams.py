@@ -95,7 +95,8 @@ def naming_errors(name: str) -> Iterator[None]:
         yield
     except UnicodeDecodeError:
         raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
-    except (OSError, EOFError, zlib.error, BadZipFile) as error:
+    # zipfile takes a damaged header for a feature that it lacks.
+    except (OSError, EOFError, zlib.error, BadZipFile, NotImplementedError) as error:
         cause = getattr(error, "strerror", None) or str(error) or "it ends too soon"
         raise UserError(f"{name} cannot be read: {cause}.") from None
 

@@ -16,6 +16,7 @@ from bot.cli import (
     export,
     models,
     move,
+    replay,
     report,
     restore,
     retrain,
@@ -59,6 +60,7 @@ app.command()(run.run)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 app.command()(score.score)
+app.command()(replay.replay)
 app.command()(retrain.retrain)
 app.add_typer(models.app, name="models")
 app.command()(export.export)
