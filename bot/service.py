@@ -31,6 +31,8 @@ DRAIN_SECONDS = 3.0
 CLOSE_SECONDS = 1.0
 REFRESH_SECONDS = 1.0
 PROBLEMS_SECONDS = 5.0
+CHANNELS_SECONDS = 600.0
+SETTLE_SECONDS = 30.0
 FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
 """Slow enough to stay far from Discord's limit of 1,000 logins a day."""
@@ -77,6 +79,7 @@ async def serve(
             platforms = Platforms(engine)
             thread = engine.scorer.queue.thread
             jobs = learning_jobs(config, engine.store, cast("Classifier", classifier), thread)
+            jobs.append((CHANNELS_SECONDS, platforms.check_channels))
             async with serve_endpoints(config.metrics, engine.metrics, platforms.report_health):
                 log.info("started", extra={"model": classifier.version})
                 async with (
@@ -125,6 +128,12 @@ class Platforms:
             for name, inbox in self._engine.inboxes.items()
         }
         return await self._health.report(platforms, self._engine.tracker.draining)
+
+    async def check_channels(self) -> None:
+        """Look for enabled channels that are out of reach, once the platforms have loaded."""
+        await asyncio.sleep(SETTLE_SECONDS)
+        inboxes = self._engine.inboxes.values()
+        await asyncio.gather(*(inbox.channels.check_all() for inbox in inboxes))
 
     async def _reconnect_forever(self, connect: Connector) -> None:
         pause = FIRST_RETRY

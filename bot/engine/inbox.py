@@ -14,6 +14,7 @@ from bot.engine.clock import PlatformClock
 from bot.engine.emoji import VoteEmoji
 from bot.engine.erasure import ChangeFollower
 from bot.engine.flags import FlagHandler, is_call_out
+from bot.engine.hearing import ChannelChecker
 from bot.engine.messages import Responder
 from bot.engine.outcomes import Outcome, RecentOutcomes
 from bot.engine.problems import LateStreak, ProblemLog
@@ -133,6 +134,7 @@ class PlatformInbox:
         self.limiter = limits.RateLimiter(enabled=not policy.has_one_member(self.server_key("")))
         self._problems = problems = ProblemLog(store, changes, clock)
         self._late = LateStreak(platform.name)
+        self.channels = ChannelChecker(platform, defaults, store, states)
         self.sender = sender = ActionSender(
             platform, store, problems, engine.tracker, metrics, engine.emoji.seeds, clock
         )
@@ -159,7 +161,7 @@ class PlatformInbox:
     @property
     def problems(self) -> list[str]:
         """What keeps the bot from hearing or acting somewhere on this platform."""
-        return [*self.platform_problems, *self._problems.causes]
+        return [*self.platform_problems, *self.channels.causes, *self._problems.causes]
 
     def server_key(self, server: str) -> str:
         """Turn the platform's id of a server into the store's."""

@@ -1,11 +1,13 @@
 import asyncio
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from bot.events import Deleted, Joined, PlatformError
 from bot.learning.model import LearnedModel, current_versions
-from bot.policy import DAY
+from bot.policy import DAY, Silence
+from bot.store.records import Change
 from classifiers.verdict import Detector
 from tests.bot.community import ELSEWHERE, MAIN, SIDE, THREAD, Community
 from tests.bot.stand_ins import BOTH, JOKE, PLAIN, SAD, SARCASM
@@ -199,3 +201,30 @@ async def test_discord_text_is_not_kept_once_permission_is_withdrawn(sqlite):
         await chat.joke()
         assert await chat.rows("texts") == []
         assert "training_permitted" in await chat.admin("learning on")
+
+
+async def configure(chat, **values):
+    await chat.store.servers.change("slack:s1", Change("boss", "", "test", chat.now), values)
+    await chat.engine.states.reload("slack:s1")
+
+
+async def test_a_hush_and_exclusions_are_honoured(chat):
+    await configure(chat, hushed_until=chat.now + 60)
+    assert (await chat.inbox.handle_message(chat.message())).silence is Silence.HUSHED
+    chat.now += 60
+    await configure(chat, excluded_members=["cy"], excluded_roles=["r1"], excluded_words=["rex"])
+    excluded = [chat.message(author="cy"), chat.message(f"Rex! {JOKE}")]
+    for message in (*excluded, replace(chat.message(), roles=frozenset({"r0", "r1"}))):
+        await chat.inbox.handle(message)
+        await chat.flag(message)
+    assert await chat.rows("actions") == []
+    assert await chat.replies_to()
+
+
+async def test_wordings_are_used_in_turn_across_restarts(chat):
+    await configure(chat, reply=["a", "b", "c"], cooldown=0)
+    for _ in range(2):
+        await chat.joke()
+        await chat.joke()
+        await chat.restart()
+    assert list(chat.platform.replies.values()) == ["a", "b", "c", "a"]

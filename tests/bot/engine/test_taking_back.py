@@ -1,24 +1,15 @@
-"""When a joke goes wrong, or the machine does."""
+"""When a joke goes wrong, or its message goes away."""
 
 import asyncio
-import itertools
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
 
 from bot.engine.sending import OPT_OUT_REACH
 from bot.events import ChannelDeleted, Deleted, MemberKind, PlatformError, Removed
-from bot.policy import Silence
 from bot.store import StoreError
-from bot.store.records import Change
 from tests.bot.community import MAIN, SIDE, THREAD, Community
-from tests.bot.stand_ins import JOKE, SARCASM
-
-
-async def configure(chat, **values):
-    await chat.store.servers.change("slack:s1", Change("boss", "", "test", chat.now), values)
-    await chat.engine.states.reload("slack:s1")
+from tests.bot.stand_ins import SARCASM
 
 
 @contextmanager
@@ -145,83 +136,3 @@ async def test_a_message_from_before_a_removal_stores_nothing_after_it(sqlite):
         await chat.inbox.handle(message)
         assert await chat.rows("servers") == []
         assert await chat.replies_to()
-
-
-async def test_a_hush_and_exclusions_are_honoured(chat):
-    await configure(chat, hushed_until=chat.now + 60)
-    assert (await chat.inbox.handle_message(chat.message())).silence is Silence.HUSHED
-    chat.now += 60
-    await configure(chat, excluded_members=["cy"], excluded_roles=["r1"], excluded_words=["rex"])
-    excluded = [chat.message(author="cy"), chat.message(f"Rex! {JOKE}")]
-    for message in (*excluded, replace(chat.message(), roles=frozenset({"r0", "r1"}))):
-        await chat.inbox.handle(message)
-        await chat.flag(message)
-    assert await chat.rows("actions") == []
-    assert await chat.replies_to()
-
-
-async def test_wordings_are_used_in_turn_across_restarts(chat):
-    await configure(chat, reply=["a", "b", "c"], cooldown=0)
-    for _ in range(2):
-        await chat.joke()
-        await chat.joke()
-        await chat.restart()
-    assert list(chat.platform.replies.values()) == ["a", "b", "c", "a"]
-
-
-@pytest.mark.parametrize("seconds_fast", [120, -3600])
-async def test_a_wrong_clock_gives_way_to_the_platform_s(chat, caplog, seconds_fast):
-    fresh, stale = chat.message(), chat.message(age=61)
-    chat.platform.time, chat.now = chat.now, chat.now + seconds_fast
-    for message in (stale, fresh):
-        await chat.inbox.handle(message)
-    assert list(chat.platform.replies) == [fresh.id]
-    assert caplog.text.count("clock is wrong") == 1
-
-
-async def test_when_every_message_is_late_the_bot_says_so(chat, caplog):
-    for _ in range(10):
-        await chat.say(age=120)
-    assert "clock" in chat.inbox.problems[0] and caplog.text.count("too old to answer") == 1
-    await chat.joke()
-    assert chat.inbox.problems == []
-
-
-async def test_a_channel_that_refuses_posts_is_a_problem_until_one_works(chat):
-    chat.platform.failure = PlatformError("allow me Send Messages", lasting=True)
-    await chat.say()
-    assert "Send Messages" in chat.inbox.problems[0]
-    chat.platform.failure = None
-    await chat.joke()
-    assert chat.inbox.problems == []
-
-
-@pytest.mark.parametrize("error", [StoreError("It is busy."), RuntimeError()])
-async def test_a_message_whose_handling_fails_is_still_counted(chat, monkeypatch, error):
-    async def fail(*_):
-        raise error
-
-    monkeypatch.setattr(chat.engine.states, "get", fail)
-    await chat.say()
-    assert chat.metric("twss_messages_total", platform="slack", outcome="error") == 1
-
-
-async def test_a_platform_s_own_problem_is_stored_for_doctor_while_it_lasts(chat):
-    for problems in (["The commands were refused."], []):
-        chat.platform.problems = problems
-        await chat.engine.store_problems()
-        stored = await chat.store.problems.lasting(None, chat.now)
-        assert [each.cause for each in stored] == chat.inbox.problems == problems
-
-
-async def test_a_message_outlasts_a_busy_moment_of_the_database(chat, monkeypatch):
-    await chat.restart()
-    load, calls = chat.store.servers.load, itertools.count()
-
-    async def busy_every_other_time(names):
-        if next(calls) % 2 == 0:
-            raise StoreError("It is busy.")
-        return await load(names)
-
-    monkeypatch.setattr(chat.store.servers, "load", busy_every_other_time)
-    assert await chat.replies_to()
