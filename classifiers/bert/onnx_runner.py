@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,13 +24,15 @@ def open_session(path: Path) -> "InferenceSession":
     """Load a graph to run on the calling thread, with telemetry off."""
     import onnxruntime
 
-    # Older releases for Windows do not read the variable.
-    onnxruntime.disable_telemetry_events()
+    _set_up_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     # Patterns are kept for every shape seen, and chat comes in every shape.
     options.enable_mem_pattern = False
+    # An arena never shrinks, so all sessions share one, and their weights stay out of it.
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     try:
         return onnxruntime.InferenceSession(
             path,
@@ -43,6 +46,17 @@ def open_session(path: Path) -> "InferenceSession":
             f"{path} uses an operator that ONNX Runtime {onnxruntime.__version__} lacks. "
             "Upgrade onnxruntime, or rebuild the folder with `twss-bot train all`."
         ) from None
+
+
+@cache
+def _set_up_runtime() -> None:
+    import onnxruntime
+
+    # Older releases for Windows do not read the variable.
+    onnxruntime.disable_telemetry_events()
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def usable_cores() -> int:
