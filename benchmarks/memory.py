@@ -18,6 +18,7 @@ BURSTS_AHEAD = 2
 KEPT = 10_000
 SLACK_SHARE = 0.2
 READINGS = 5
+JOKE_EVERY = 500
 
 
 async def measure(folder, options):
@@ -33,7 +34,8 @@ async def measure(folder, options):
         # A short cooldown keeps its queries in play, and stops hardly any action.
         pace = UNPACED | {"cooldown": 1}
         async with BotProcess(folder, discord, slack, discord=shards, defaults=pace) as bot:
-            rows = [row async for row in readings(bot, chatter(options.data), options.messages)]
+            texts = chatter(options.data, JOKE_EVERY)
+            rows = [row async for row in readings(bot, texts, options.messages)]
     columns = ["Messages", "Scored", "Actions", "Resident MB", "Peak MB", "Seconds", "CPU seconds"]
     return [Table("memory", f"Memory with {options.servers:,} servers", columns, rows)]
 

@@ -40,12 +40,12 @@ def main(measure, description, *, needs_data=False, **numbers):
     return tables
 
 
-def chatter(data):
+def chatter(data, joke_every=JOKE_EVERY):
     """Yield chat/test over and over, shuffled, with a sure joke now and then."""
     texts = DataFolder(data).texts("chat/test")
     random.Random(0).shuffle(texts)
     for number, text in enumerate(itertools.cycle(texts)):
-        yield text if number % JOKE_EVERY else JOKE
+        yield text if number % joke_every else JOKE
 
 
 async def at_rate(rate, seconds, send):

@@ -39,7 +39,7 @@ class RateLimiter:
         self._used[limit.name, member] = used + allowed, now
         return allowed or not self.enabled
 
-    def give_back(self, limit: Limit, member: str) -> None:
-        """Undo a `take`."""
+    def give_back(self, limit: Limit, member: str, count: int) -> None:
+        """Restore some of a member's allowance."""
         if entry := self._used.get((limit.name, member)):
-            self._used[limit.name, member] = entry[0] - 1, entry[1]
+            self._used[limit.name, member] = entry[0] - count, entry[1]

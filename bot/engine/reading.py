@@ -42,7 +42,10 @@ class ConversationReader:
     async def review(
         self, server: str, message: Message, scored: ScoredMessage, seconds: float
     ) -> ScoredMessage | Silence:
-        """Add the conversation's veto to a verdict, or say why it could not be read."""
+        """Add the conversation's veto to a verdict, or say why it could not be read.
+
+        The caller has just confirmed the cached state with the database, so opt-outs are current.
+        """
         if not self.limiter.take(LOOK_UPS, message.author, self.clock()):
             self.metrics.limited.labels(LOOK_UPS.name).inc()
             return Silence.PASSED
@@ -58,8 +61,7 @@ class ConversationReader:
             return Silence.NO_HISTORY
         await self.problems.worked(*where)
 
-        # Read afresh: someone may have opted out during the call, through another process.
-        state = await retry_on_store_error(partial(self.states.reload, server), seconds)
+        state = await self.states.get(server, seconds)
         conversation = read_conversation(message, history, lambda m: state.consent.get(m) is False)
         for member in conversation.under_18:
             await self._opt_out(server, member)
@@ -74,8 +76,11 @@ class ConversationReader:
         return replace(scored, verdict=replace(scored.verdict, veto=veto))
 
     def led_to_action(self, message: Message) -> None:
-        """Stop counting a look-up against its member: the cooldown and the cap limit those."""
-        self.limiter.give_back(LOOK_UPS, message.author)
+        """Stop counting a look-up against its member: the cooldown and the cap limit those.
+
+        One more is forgiven, so that only a member whose look-ups mostly lead nowhere is limited.
+        """
+        self.limiter.give_back(LOOK_UPS, message.author, 2)
 
     async def notice_minor(
         self, server: str, state: ServerState, settings: Settings, message: Message

@@ -43,11 +43,15 @@ async def test_a_burst_of_jokes_costs_one_look_up(chat):
     assert (chat.platform.look_ups, len(chat.platform.replies)) == (1, 1)
 
 
-async def test_only_look_ups_that_lead_nowhere_are_limited(chat):
+async def test_look_ups_are_limited_only_when_most_lead_nowhere(chat):
     await chat.admin("cooldown 0")
+    sombre = History([chat.message(SAD, "cy")])
     for _ in range(limits.LOOK_UPS.burst + 2):
+        chat.platform.earlier = sombre
+        await chat.say()
+        chat.platform.earlier = History()
         await chat.joke()
-    chat.platform.earlier, chat.platform.look_ups = History([chat.message(SAD, "cy")]), 0
+    chat.platform.earlier, chat.platform.look_ups = sombre, 0
     for _ in range(30):
         await chat.say()
     assert chat.platform.look_ups == limits.LOOK_UPS.burst

@@ -136,3 +136,15 @@ async def test_a_message_from_before_a_removal_stores_nothing_after_it(sqlite):
         await chat.inbox.handle(message)
         assert await chat.rows("servers") == []
         assert await chat.replies_to()
+
+
+async def test_overload_drops_messages_and_votes_before_erasures(chat, monkeypatch):
+    await chat.admin("learning on")
+    message = await chat.say()
+    for name in ("MAX_PENDING_MESSAGES", "MAX_PENDING_VOTES"):
+        monkeypatch.setattr(f"bot.engine.inbox.{name}", 0)
+    await chat.say()
+    await chat.react(f"re-{message.id}", "👍")
+    await chat.inbox.handle(Deleted("s1", (message.id,)))
+    assert chat.metric("twss_messages_total", platform="slack", outcome="late") == 1
+    assert (await chat.votes(), await chat.rows("texts")) == ([], [])
