@@ -53,6 +53,13 @@ class Client(discord.AutoShardedClient):
         """Whether every shard of this process is connected."""
         return len(self._live_shards) == len(self.shard_ids or range(self.shard_count or 1))
 
+    def would_know(self, server: str) -> bool:
+        """Say whether a server would be in the cache if the bot were a member of it."""
+        return self._shard_of(server) in self._live_shards
+
+    def _shard_of(self, server: str) -> int:
+        return (int(server) >> 22) % (self.shard_count or 1)
+
     async def setup_hook(self) -> None:
         """Publish the commands, from one process only."""
         if self.shard_ids is None or 0 in self.shard_ids:
@@ -77,7 +84,7 @@ class Client(discord.AutoShardedClient):
         for server in await self._inbox.known_servers(str(self.application_id)):
             guild = self.get_guild(int(server))
             is_gone = guild is None or guild is earlier.get(guild.id)
-            if is_gone and (int(server) >> 22) % (self.shard_count or 1) == shard_id:
+            if is_gone and self._shard_of(server) == shard_id:
                 await self._inbox.handle(events.Removed(server))
 
     async def on_shard_ready(self, shard_id: int) -> None:

@@ -102,7 +102,9 @@ class DiscordPlatform:
 
     async def why_cannot_post(self, place: Place) -> str | None:
         if (guild := self._client.get_guild(int(place.server))) is None:
-            return NOT_A_MEMBER
+            return NOT_A_MEMBER if self._client.would_know(place.server) else None
+        if guild.unavailable:
+            return None
         if reason := self._caller.why_forbidden(place, access.REACT | _to_post(place)):
             return reason
         if place.thread and guild.get_thread(int(place.thread)) is None:

@@ -14,17 +14,16 @@ CHANNEL_CHECK_SECONDS = 3600
 
 async def catch_up(api: Api, team: str, inbox: Inbox) -> None:
     """Check the watched messages once. Check channels hourly: an older app gets no event."""
+    watched = [each for each in await inbox.watched_messages() if each.place.server == team]
+    messages = report_missed(inbox, watched, partial(_check_message, api))
+    await asyncio.gather(messages, _keep_checking_channels(api, team, inbox))
 
-    async def check_channels() -> None:
+
+async def _keep_checking_channels(api: Api, team: str, inbox: Inbox) -> None:
+    while True:
         channels = [each.channel for each in await inbox.places_with_text() if each.server == team]
         await report_missed(inbox, channels, partial(_check_channel, api, team))
-
-    await check_channels()
-    watched = [each for each in await inbox.watched_messages() if each.place.server == team]
-    await report_missed(inbox, watched, partial(_check_message, api))
-    while True:
         await asyncio.sleep(CHANNEL_CHECK_SECONDS)
-        await check_channels()
 
 
 async def _check_channel(api: Api, team: str, channel: str) -> Event | None:
@@ -45,7 +44,7 @@ async def _check_message(api: Api, watched: Watched) -> Event | None:
         found = await api.reactions_get(channel=place.channel, timestamp=ts_of(watched.message))
     except SlackError as error:
         return deleted if error.code == "message_not_found" else None
-    message = found["message"]
+    message = found["message"] or {}
     if message.get("subtype") == "tombstone":
         return deleted
     is_edited = float(message.get("edited", {}).get("ts", 0)) > watched.since

@@ -39,7 +39,8 @@ class Directory:
         started = time.monotonic()
         if await self.member_kind(member, BURST_SECONDS) is not MemberKind.ADMIN:
             return False
-        return await self.member_kind(member, time.monotonic() - started) is MemberKind.ADMIN
+        asked_at, _ = self._lookups.get(member, (0.0, None))
+        return asked_at >= started or await self.member_kind(member, 0) is MemberKind.ADMIN
 
     async def why_cannot_hear(self, channel: str, max_age: float = 0) -> str | None:
         """Say why the bot does not work in a channel, or return None."""

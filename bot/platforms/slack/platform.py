@@ -7,21 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.config import Config, Secrets
-from bot.events import (
-    Emoji,
-    History,
-    Inbox,
-    MemberKind,
-    Message,
-    Place,
-    PlatformError,
-)
+from bot.events import Emoji, History, Inbox, MemberKind, Message, Place, PlatformError
 from bot.platforms.network import Network
 from bot.platforms.slack import translate
 from bot.platforms.slack.api import Api, Installation, credentials, open_api
 from bot.platforms.slack.catch_up import catch_up
 from bot.platforms.slack.directory import Directory
-from bot.platforms.slack.errors import RateLimited, SlackError
+from bot.platforms.slack.errors import PRIVATE, RateLimited, SlackError
 from bot.platforms.slack.history import fetch_before
 from bot.platforms.slack.listeners import Listeners
 from bot.platforms.slack.translate import EMOJI_NAMES, Payload, message_id, ts_of
@@ -144,6 +136,9 @@ class SlackPlatform:
         return reply
 
     async def post(self, place: Place, text: str) -> None:
+        # An introduction would mislead in a private channel that the app cannot hear.
+        if await self._directory.why_cannot_hear(place.channel) == PRIVATE:
+            raise PlatformError(PRIVATE, lasting=True)
         await self._send(place, text, place.thread and ts_of(place.thread))
 
     async def delete(self, place: Place, message: str) -> None:

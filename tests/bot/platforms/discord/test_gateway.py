@@ -6,6 +6,7 @@ import pytest
 from bot import events
 from bot.events import PlatformError
 from bot.platforms.discord.access import invite_link
+from bot.platforms.discord.platform import NOT_A_MEMBER
 from classifiers.errors import UserError
 from tests.bot.platforms.rig import Recorder, adapter_for, eventually, wired
 from tests.loopback.discord_rest import respond
@@ -113,6 +114,8 @@ async def test_removal_is_reported_and_an_outage_is_not(wire, chat):
     await chat.remove_bot(gone)
 
     assert await wire.received(events.Removed) == [events.Removed(gone.id)]
+    why = [await wire.platform.why_cannot_post(events.Place(s.id, "1")) for s in (down, gone)]
+    assert why == [None, NOT_A_MEMBER]
 
 
 async def test_a_removal_while_stopped_is_found_and_an_outage_is_not(chat):
@@ -146,6 +149,7 @@ async def test_shard_ranges_split_the_servers(chat, no_pause_between_shards):
         for wire, own in (low, servers[:2]), (high, servers[2:]):
             for server in own:
                 await wire.hear("Good morning", channel=server.channels[0])
+        assert await low.platform.why_cannot_post(high.inbox.events[0].place) is None
 
     assert [event.place.server for event in low.inbox.events] == known[:2]
     assert [event.place.server for event in high.inbox.events] == known[2:]

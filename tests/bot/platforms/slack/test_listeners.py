@@ -10,6 +10,8 @@ from tests.bot.platforms.rig import JOKE, Bot, Recorder, adapter_for, eventually
 from tests.loopback import fake
 from tests.loopback.world import Member
 
+in_socket_mode = pytest.mark.parametrize("kind", ["slack-socket"])
+
 
 async def test_only_a_persons_words_in_our_own_channels_are_sent_in(wire, chat):
     chat.manifest["settings"]["event_subscriptions"]["bot_events"].append("message.im")
@@ -82,6 +84,17 @@ async def test_a_deleted_message_with_replies_counts_as_deleted(wire, chat):
     assert await wire.received(events.Deleted) == [events.Deleted(chat.server.id, (heard.id,))]
 
 
+@in_socket_mode
+async def test_it_does_not_introduce_itself_where_it_cannot_hear(bot, chat):
+    private = await chat.open_channel("private")
+    joining = {"type": "member_joined_channel", "user": chat.bot.id, "channel": private.id}
+    await chat.publish(private, joining)
+    public = await chat.join()
+    await bot.settle()
+
+    assert [post.channel for post in chat.posts] == [public]
+
+
 async def test_only_our_own_joining_is_sent_in(wire, chat):
     joining = {"type": "member_joined_channel", "user": chat.member.id, "channel": chat.channel.id}
     await chat.publish(chat.channel, joining)
@@ -109,7 +122,7 @@ async def test_admins_are_those_of_our_workspace(wire, chat, profile, is_admin):
 
 @pytest.mark.parametrize("team_id", [None, "TSIBLING"])
 @pytest.mark.parametrize("role", [{"is_owner": True}, {"enterprise_user": {"is_admin": True}}, {}])
-@pytest.mark.parametrize("kind", ["slack-socket"])
+@in_socket_mode
 async def test_on_enterprise_grid_admins_are_found_by_membership(wire, chat, team_id, role):
     stranger = chat.add_member()
     for member, teams in (chat.member, ["TSIBLING", chat.server.id]), (stranger, ["TSIBLING"]):
@@ -120,6 +133,7 @@ async def test_on_enterprise_grid_admins_are_found_by_membership(wire, chat, tea
     assert [request.is_admin for request in wire.inbox.requests] == [bool(role), False]
 
 
+@in_socket_mode
 async def test_a_sibling_workspaces_member_can_opt_out(chat, classifier, tmp_path):
     chat.enterprise = "EOURS"
     async with Bot(chat, classifier, tmp_path, defaults={"enabled": "jokes"}) as bot:
@@ -154,6 +168,7 @@ async def test_a_command_keeps_the_ids_of_the_members_it_names(wire, chat):
     assert command.mentions == {"@sam": "U1", "@W2": "W2"}
 
 
+@in_socket_mode
 async def test_other_bots_and_slack_itself_have_no_vote(bot, chat):
     (reply,) = await bot.replies(JOKE)
     for voter in (chat.add_member(bot=True), Member("USLACK"), Member("USLACKBOT"), chat.admin):
@@ -162,6 +177,7 @@ async def test_other_bots_and_slack_itself_have_no_vote(bot, chat):
     assert await bot.votes() == [(chat.admin.id, 1)]
 
 
+@in_socket_mode
 async def test_slacks_own_emoji_names_match_the_configured_emoji(chat, classifier, tmp_path):
     settings = {"defaults": {"enabled": "jokes"}, "feedback": {"up": ["🥰"], "down": ["🤦"]}}
     async with Bot(chat, classifier, tmp_path, **settings) as bot:
@@ -172,6 +188,7 @@ async def test_slacks_own_emoji_names_match_the_configured_emoji(chat, classifie
         assert await bot.votes() == [(chat.admin.id, 1), (chat.member.id, -1)]
 
 
+@in_socket_mode
 async def test_an_app_from_the_released_manifest_keeps_working(chat, classifier, tmp_path):
     chat.use_released_manifest()
 
