@@ -79,7 +79,7 @@ def export_graph() -> bytes:
         given.name = given.name.removeprefix("tagger.")
         if given.name in _SIZED_BY_VOCABULARY:
             given.type.tensor_type.shape.dim[0].dim_param = _SIZED_BY_VOCABULARY[given.name]
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
 class _OneSentence(nn.Module):
@@ -88,6 +88,7 @@ class _OneSentence(nn.Module):
         self.tagger = tagger
 
     def forward(self, words: Tensor, spellings: Tensor) -> Tensor:
+        tags: Tensor
         _, (tags,) = self.tagger(
             word=words,
             wordchars=spellings,
