@@ -35,7 +35,8 @@ class Table:
 
         A page asks for it with the lines `<!-- table NAME -->` and `<!-- end table -->`.
         """
-        shown = rich.table.Table(*self.columns, title=self.title)
+        headers = (rich.table.Column(name, overflow="fold") for name in self.columns)
+        shown = rich.table.Table(*headers, title=self.title)
         for row in self._texts():
             shown.add_row(*map(Text, row))
         rich.print(shown)

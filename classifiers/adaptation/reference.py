@@ -40,13 +40,16 @@ class Reference:
     """High-scoring chat is kept whole and the rest is sampled, so a row can stand for many."""
     meaning_width: int
     """The columns that come from the encoder. DEviaNT's features follow, then a constant."""
+    steps: Scores | float = 1.0
+    """Multiply `vectors` by this. Loaded ones stay in eight bits, to save memory."""
 
     def save(self, folder: Path) -> None:
         """Write the set, with its vectors in eight bits."""
         steps = np.abs(self.vectors).max(0) / _STEPS
         steps[steps == 0] = 1
         arrays = {**vars(self), "vectors": np.round(self.vectors / steps).astype(np.int8)}
-        np.savez_compressed(folder / REFERENCE_FILE, **arrays, steps=steps, basis=_basis(folder))
+        arrays["steps"] = steps * self.steps
+        np.savez_compressed(folder / REFERENCE_FILE, **arrays, basis=_basis(folder))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -56,7 +59,6 @@ class Reference:
         try:
             with path.open("rb") as file, np.load(file) as stored:
                 arrays = {field.name: stored[field.name] for field in fields(cls)}
-                arrays["vectors"] = arrays["vectors"] * stored["steps"].astype(np.float32)
                 arrays["meaning_width"] = int(arrays["meaning_width"])
                 basis = str(stored["basis"])
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, zlib.error):

@@ -40,8 +40,13 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         """Emit the operators."""
         one, zero = torch.tensor(1.0), torch.tensor(self.zero, dtype=torch.uint8)
+        # The last ONNX Runtime for Intel Macs lacks the standard operator at this opset.
         quantised = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (inputs * self.gain, one, zero), dtype=zero.dtype, shape=inputs.shape
+            "com.microsoft::QuantizeLinear",
+            (inputs * self.gain, one, zero),
+            dtype=zero.dtype,
+            shape=inputs.shape,
+            version=1,
         )
         return torch.onnx.ops.symbolic(
             "com.microsoft::MatMulIntegerToFloat",
