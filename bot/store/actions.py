@@ -7,14 +7,11 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
-    FromClause,
     Row,
     ScalarSelect,
     case,
-    exists,
     func,
     null,
-    or_,
     select,
     union_all,
 )
@@ -24,8 +21,8 @@ from bot import policy
 from bot.policy import ActionKind, Pace
 from bot.settings.scopes import Settings
 from bot.store.database import Database
-from bot.store.records import Action, Status, Tally
-from bot.store.schema import actions, consents, servers, texts, votes
+from bot.store.records import Action, Status
+from bot.store.schema import actions, consents, servers, texts
 from classifiers.verdict import Detector
 
 MAX_TALLIED = 5_000
@@ -139,45 +136,6 @@ class Actions:
         async with self._database.read() as connection:
             rows = await connection.execute(query.order_by(window.c.created_at.desc()).limit(limit))
             return [to_action(row) for row in rows]
-
-    async def tally(self, server: str, since: float) -> list[Tally]:
-        """Count a server's recent actions, and the votes on them that make a verdict."""
-        recent = (
-            select(actions)
-            .where(actions.c.server == server, actions.c.created_at > since)
-            .order_by(actions.c.created_at.desc())
-            .limit(MAX_TALLIED)
-            .subquery()
-        )
-        query = (
-            select(
-                recent.c.detector,
-                recent.c.kind,
-                func.count(recent.c.id.distinct()),
-                func.count().filter(votes.c.value > 0),
-                func.count().filter(votes.c.value < 0),
-            )
-            .select_from(recent.outerjoin(votes, _counted_votes(server, recent)))
-            .where(recent.c.status != Status.FAILED)
-            .group_by(recent.c.detector, recent.c.kind)
-        )
-        async with self._database.read() as connection:
-            rows = await connection.execute(query)
-            return [
-                Tally(Detector(detector), ActionKind(kind), *rest) for detector, kind, *rest in rows
-            ]
-
-
-def _counted_votes(server: str, acted: FromClause) -> ColumnElement[bool]:
-    """Join actions to their votes, leaving out those on which only the author has voted."""
-    other = votes.alias()
-    someone_else = exists().where(
-        other.c.action == acted.c.id,
-        other.c.detector == acted.c.detector,
-        other.c.member.is_distinct_from(acted.c.author),
-    )
-    has_verdict = or_(someone_else, policy.has_one_member(server))
-    return (votes.c.action == acted.c.id) & (votes.c.detector == acted.c.detector) & has_verdict
 
 
 def to_action(row: Row[Any]) -> Action:

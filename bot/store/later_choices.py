@@ -15,6 +15,9 @@ SettingKey = tuple[str, str, str]
 """A server, a scope and a setting's name."""
 
 _ERASURE_LOG = "SELECT server_hash, kind, hash, at FROM erasures"
+_SETTINGS = """
+    SELECT server, scope, key, value FROM settings WHERE json_valid(value) AND value LIKE '[_%]'
+"""
 _MESSAGES = "SELECT server, message FROM actions"
 # Each thing that is held about a message, with the kind of erasure that removes it.
 _HELD = """
@@ -49,14 +52,16 @@ def read_later_choices(replaced: Path, backup: Path) -> LaterChoices:
             except (sqlite3.DatabaseError, UnicodeError):
                 later.unreadable.append(what)
 
+        whole = is_whole(old)
+        # With this, SQLite reads what it can of a truncated file or a damaged schema.
+        old.execute("PRAGMA writable_schema = ON")
         query = "SELECT server, member FROM consents NOT INDEXED WHERE NOT opted_in"
         later.opt_outs = list(readable(query, "opt-outs"))
-        query = "SELECT server, scope, key, value FROM settings WHERE json_valid(value)"
-        for server, scope, key, value in readable(query, "switch-offs"):
+        for server, scope, key, value in readable(_SETTINGS, "switch-offs"):
             later.settings[server, scope, key] = json.loads(value)[0]
         if not _predates_erasure_log(old):
             later.erasure_log = {row[:3]: row[3] for row in readable(_ERASURE_LOG, "erasures")}
-        later.damaged = bool(later.unreadable) or not is_whole(old)
+        later.damaged = bool(later.unreadable) or not whole
 
         # Entries are compared and never ordered by time, so a wrong clock does not matter.
         known = set() if _predates_erasure_log(restored) else set(restored.execute(_ERASURE_LOG))

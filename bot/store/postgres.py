@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import ssl
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,7 @@ def connect_arguments(url: URL) -> dict[str, Any]:
         "timeout": _whole_number(query, "connect_timeout") or CONNECT_WAIT,
     }
     ports = query.get("port", str(url.port or 0)).split(",")
+    ports += re.findall(r"(?:^|,)[^/:,[]+:([^,]*)", query.get("host", ""))
     if not all(port.isdecimal() and int(port) < 2**16 for port in ports):
         raise UserError("In the database URL, the port must be a number below 65536.")
     if mode := query.pop("ssl", None):

@@ -104,14 +104,3 @@ class Change:
     scope: str
     description: str
     created_at: float
-
-
-@dataclass(frozen=True, slots=True)
-class Tally:
-    """How many messages one detector dealt with in one way, and the votes on them."""
-
-    detector: Detector
-    kind: ActionKind
-    count: int
-    up: int
-    down: int

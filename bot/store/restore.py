@@ -73,7 +73,7 @@ async def _apply(store: Store, later: LaterChoices) -> None:
         if rows:
             await connection.execute(erasures.insert().prefix_with("OR REPLACE"), rows)
     if later.damaged:
-        description = "paused me after a restore that may have lost opt-outs"
+        description = "restored a backup that may lack recent opt-outs, and paused me"
         for server in await store.servers.names():
             change = Change(OPERATOR, SERVER_WIDE, description, time.time())
             await store.servers.change(server, change, {"paused_until": FOREVER})
@@ -120,7 +120,7 @@ async def _repeat_switch_offs(store: Store, later: LaterChoices) -> None:
         if (quieter := _quieter(key, before, value)) != before:
             values[server, scope][key] = quieter
     for server, scope in sorted(values.keys() | cleared.keys()):
-        change = Change(OPERATOR, scope, "restored a backup, keeping a switch-off", time.time())
+        change = Change(OPERATOR, scope, "restored a backup, but kept a switch-off", time.time())
         await store.servers.change(
             server, change, values[server, scope], clear=cleared[server, scope]
         )

@@ -98,13 +98,6 @@ class Servers:
         if stops_learning:
             await self._database.scrub()
 
-    async def history(self, server: str, limit: int) -> list[Change]:
-        """Return the latest changes, newest first."""
-        query = select(changes).where(changes.c.server == server).order_by(changes.c.id.desc())
-        async with self._database.read() as connection:
-            rows = await connection.execute(query.limit(limit))
-            return [Change(row.member, row.scope, row.description, row.created_at) for row in rows]
-
     async def set_consent(self, server: str, member: str, opted_in: bool) -> None:
         """Opt a member in or out. Repeating a choice writes nothing."""
         stored = select(consents.c.opted_in).filter_by(server=server, member=member)

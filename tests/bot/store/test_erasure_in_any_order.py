@@ -11,6 +11,7 @@ import random
 import re
 import sqlite3
 import time
+from collections import Counter
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, replace
 
@@ -54,7 +55,7 @@ class Run:
         self.secrets, self.erased, self.stored = [], set(), set()
         self.opted_out, self.backups = set(), []
         self.deleted_places = {}
-        self.training = None
+        self.training, self.exported = None, 0
 
     def pick(self, options):
         return self.chance.choice(list(options))
@@ -133,9 +134,11 @@ class Run:
                 kept = {secret.message.id for secret in self.stored_messages()}
                 assert all(each.action.message in kept for each in used)
                 self.add(server, members)
-        server = self.pick(SERVERS)
-        feedback = await read_feedback(self.chat.store, self.chat.config, f"discord:{server}")
-        self.training = server, feedback.state, [label for label, _ in feedback.labelled]
+        server = self.pick([each.server for each in self.stored_messages()] or SERVERS)
+        store, name = self.chat.store, f"discord:{server}"
+        state = (await store.servers.load([name]))[name]
+        feedback = await read_feedback(store, self.chat.config, name, state, Counter())
+        self.training = server, state, [label for label, _ in feedback]
 
     async def edit_or_delete(self):
         if candidates := self.stored_messages():
@@ -159,9 +162,10 @@ class Run:
         )
 
     async def forget(self):
-        place, member = self.place(), self.pick(MEMBERS)
-        await self.chat.member("forget", member, place)
-        self.erase(lambda each: each.server == place.server and member in each.members)
+        recent = self.pick(self.secrets[-4:])
+        member = self.pick(sorted(recent.members))
+        await self.chat.member("forget", member, Place(recent.server, "anywhere"))
+        self.erase(lambda each: each.server == recent.server and member in each.members)
 
     async def opt_out(self):
         place, member = self.place(), self.pick(MEMBERS)
@@ -225,6 +229,7 @@ class Run:
         await cli(self.database, "export", path, "--config", config)
         texts = [json.loads(line)["text"] for line in path.read_text().splitlines()]
         assert set(MARK.findall(" ".join(texts))) <= self.stored
+        self.exported += len(texts)
 
     async def check(self):
         if self.chat.store.database.scrub_pending:
@@ -240,7 +245,7 @@ WEIGHTS = {
     Run.post: 14,
     Run.train: 8,
     Run.edit_or_delete: 4,
-    Run.forget: 3,
+    Run.forget: 4,
     Run.back_up: 3,
     Run.restore: 3,
     Run.delete_channel: 2,
@@ -262,10 +267,11 @@ async def test_what_is_erased_stays_erased_and_nothing_else_is_lost(
     monkeypatch.setattr(time, "time", lambda: run.chat.now)
     monkeypatch.setattr("bot.store.database.SCRUB_WAIT", 0.01)
     steps = run.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
+    start = [*[Run.post] * 4, Run.train, Run.train, Run.export, Run.back_up]
     async with run.chat:
-        for step in [*[Run.post] * 4, Run.back_up, *steps, Run.restore, Run.export]:
+        for step in [*start, *steps, Run.restore, Run.export]:
             print(step.__name__)
             run.chat.now += 1
             await step(run)
             await run.check()
-    assert run.erased
+    assert run.erased and run.exported

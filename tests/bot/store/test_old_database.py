@@ -3,13 +3,14 @@
 import shutil
 from pathlib import Path
 
+import pytest
 from alembic import command
 
 from bot.policy import DAY
 from bot.store import open_store, transfer
 from bot.store.clock import trusted_time
 from bot.store.schema import models
-from tests.bot.community import Community
+from tests.bot.community import MAIN, Community
 from tests.bot.stand_ins import JOKE, SARCASM, WEAK_JOKE
 from tests.bot.votes import stored_rows
 
@@ -27,8 +28,9 @@ async def test_it_opens_whole(sqlite):
         assert await chat.votes() == [("bob", -1), ("bob", 1), ("bob", 1), ("dee", -1)]
         assert [row.status for row in await chat.rows("models")] == ["withdrawn"]
         assert len((await chat.admin("log")).splitlines()) == 6
-        status = await chat.admin("status")
-        assert all(part in status for part in ("threshold: 95%", "Cap: off", "Learning: on"))
+        state = (await chat.store.servers.load(["slack:s1"]))["slack:s1"]
+        settings = state.settings(chat.config.default_settings(), MAIN)
+        assert (settings.twss_threshold, settings.cap, settings.learning) == (0.95, None, True)
         assert await chat.inbox.known_servers("another bot") == []
 
         [reply] = [row.reply for row in await chat.rows("actions") if row.reply]
@@ -49,11 +51,11 @@ async def test_it_moves_to_postgresql(sqlite, postgres):
         assert len(await stored_rows(store, "votes")) == 4
 
 
-async def test_its_first_start_with_a_wrong_clock_trusts_its_latest_action(sqlite):
+async def test_its_first_start_with_a_wrong_clock_trusts_its_latest_row(sqlite):
     shutil.copyfile(RELEASED, sqlite)
     async with open_store(sqlite) as store:
         trusted = await trusted_time(store.database, WRITTEN_AT + 365 * DAY, None)
-        assert trusted == max(row.created_at for row in await stored_rows(store, "actions"))
+        assert trusted == pytest.approx(WRITTEN_AT, abs=60)
 
 
 async def test_any_members_forget_erases_a_model_of_unknown_origin(database, monkeypatch):

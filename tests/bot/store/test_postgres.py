@@ -113,6 +113,7 @@ def test_the_systems_root_certificates_verify_the_server():
         ("connect_timeout=soon", "connect_timeout"),
         ("port=five", "port"),
         ("port=99999", "port"),
+        ("host=127.0.0.1:five", "port"),
         ("target_session_attrs=standby", "standby"),
         ("sslmode=verify-full&sslrootcert=missing.pem", "missing.pem"),
     ],

@@ -37,6 +37,7 @@ def upgrade() -> None:
         "WHERE blob IS NOT NULL AND server <> '*'"
     )
     op.execute(
-        "INSERT INTO times (name, at) SELECT 'trusted', created_at FROM actions "
+        "INSERT INTO times (name, at) SELECT 'trusted', created_at FROM "
+        "(SELECT created_at FROM actions UNION ALL SELECT created_at FROM changes) AS dated "
         "ORDER BY created_at DESC LIMIT 1"
     )
