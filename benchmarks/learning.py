@@ -1,4 +1,4 @@
-"""Lets a simulated community teach the bot, through the real engine and store.
+"""Lets a simulated community teach the bot, through the real classifier, store and retraining.
 
 python -m benchmarks.learning --data DIR [--docs docs]
 """
@@ -17,16 +17,18 @@ import typer
 from matplotlib.figure import Figure
 
 from benchmarks.learning_community import Line, Sort, Talk
+from bot.config import Config
+from bot.learning.cache import ModelCache
 from bot.learning.labels import labels_of
 from bot.learning.retraining import Retrainer
+from bot.store import open_store
 from classifiers.adaptation.adjustment import Adjustment
 from classifiers.core import Classifier
 from classifiers.verdict import Detector
-from tests.bot.community import Community
+from tests.bot.learning.feedback import SERVER, put, voted
 from training.data import DataFolder
 from training.tables import Table
 
-SERVER = "slack:s1"
 MEMBERS = [f"member-{number}" for number in range(20)]
 WRONG_VOTES = 0.1
 REPORTS = {Sort.PUN: 0.9, Sort.SETUP: 0.1, Sort.FOOD: 0.1, Sort.CHAT: 0.005}
@@ -34,6 +36,7 @@ REPORTS = {Sort.PUN: 0.9, Sort.SETUP: 0.1, Sort.FOOD: 0.1, Sort.CHAT: 0.005}
 BACKWARD_REPORTS = {Sort.PUN: 0, Sort.SETUP: 0, Sort.FOOD: 1, Sort.CHAT: 0.05}
 RETRAIN_AT = (25, 50, 100, 200, 400)
 UNSEEN = 5000
+LINES_AT_ONCE = 50
 
 
 class Point(NamedTuple):
@@ -49,21 +52,24 @@ class Point(NamedTuple):
     """On the public jokes."""
 
 
-class Exam:
-    """Unseen messages, read once and scored under each adjustment as `classify` would."""
+class UnseenMessages:
+    """Unseen messages, read once and scored under each adjustment."""
 
     def __init__(self, classifier: Classifier, lines: Sequence[Line], jokes: Sequence[str]) -> None:
-        self._lines = lines
+        self._classifier, self._lines = classifier, lines
         self._read = classifier.examine([*(line.text for line in lines), *jokes])
-        self._threshold = classifier.default_threshold(Detector.TWSS)
 
-    def sit(self, adjustment: Adjustment | None) -> Point:
+    def measure(self, adjustment: Adjustment | None) -> Point:
         """Measure one model."""
         verdicts = map(adjustment.revise, *self._read) if adjustment else self._read[0]
-        fires = [verdict.fires(Detector.TWSS, self._threshold) for verdict in verdicts]
+        threshold = self._classifier.default_threshold(Detector.TWSS)
+        fires = [verdict.fires(Detector.TWSS, threshold) for verdict in verdicts]
         fired, on_jokes = np.split(np.array(fires), [len(self._lines)])
         wanted = np.array([line.wanted for line in self._lines])
         sorts = np.array([line.sort for line in self._lines])
+        # Only learning makes puns jokes, so they are the ones that the screen could hold back.
+        puns = [line for line in self._lines if line.sort is Sort.PUN]
+        fired[sorts == Sort.PUN] = replies(self._classifier, puns, adjustment)
         return Point(
             1000 * np.mean(fired & ~wanted),
             1000 * np.mean(fired != wanted),
@@ -72,48 +78,56 @@ class Exam:
         )
 
 
-async def converse(chat: Community, line: Line, backward: int, chance: random.Random) -> bool:
-    """Post a line, and let two to six members judge the bot; say whether anyone did.
+def replies(
+    classifier: Classifier, lines: Sequence[Line], adjustment: Adjustment | None
+) -> list[bool]:
+    """Say which lines the bot answers."""
+    threshold = classifier.default_threshold(Detector.TWSS)
+    verdicts = classifier.classify([line.text for line in lines], [adjustment] * len(lines))
+    return [verdict.fires(Detector.TWSS, threshold) for verdict in verdicts]
 
-    The `backward` members see every line, and always vote against the community's adjustment.
+
+def votes_on(line: Line, replied: bool, backward: int, chance: random.Random) -> dict[str, int]:
+    """Let two to six members judge a reply, or report a missed joke.
+
+    The `backward` members see every line, and always vote against the community's taste.
     """
-    message = await chat.say(line.text, chance.choice(MEMBERS))
     onlookers = chance.sample(MEMBERS[backward:], chance.randint(2, 6))
-    if message.id in chat.platform.replies:
-        votes = {name: line.wanted != (chance.random() < WRONG_VOTES) for name in onlookers}
-        for name, likes in (votes | dict.fromkeys(MEMBERS[:backward], not line.wanted)).items():
-            await chat.react(f"re-{message.id}", "👍" if likes else "👎", name)
-        return True
+    if replied:
+        likes = {name: line.wanted != (chance.random() < WRONG_VOTES) for name in onlookers}
+        likes |= dict.fromkeys(MEMBERS[:backward], not line.wanted)
+        return {name: 1 if liked else -1 for name, liked in likes.items()}
     reporters = [name for name in onlookers if chance.random() < REPORTS[line.sort]]
     if chance.random() < BACKWARD_REPORTS[line.sort]:
         reporters += MEMBERS[:backward]
-    for name in reporters:
-        await chat.flag(message, name)
-    return bool(reporters)
+    return dict.fromkeys(reporters, 1)
 
 
 async def simulate(
-    classifier: Classifier, talk: Talk, exam: Exam, backward: int, seed: int
+    classifier: Classifier, talk: Talk, unseen: UnseenMessages, backward: int, seed: int
 ) -> list[Point]:
-    """Return the standing before any feedback, and after each retraining."""
-    chance, points, labelled = random.Random(seed), [exam.sit(None)], 0
+    """Measure the model in use before any feedback, and after each retraining."""
+    chance, points, adjustment = random.Random(seed), [unseen.measure(None)], None
+    messages, texts = [], []
     with TemporaryDirectory() as folder:
-        async with Community(f"{folder}/bot.db", classifier=classifier).enabled() as chat:
-            for command in ("learning on", "cooldown 0", "cap off"):
-                await chat.admin(command)
-            engine = chat.engine
-            retrainer = Retrainer(chat.config, chat.store, classifier, engine.scorer.queue.thread)
+        config = Config(database=f"{folder}/bot.db")
+        async with open_store(config.database_location) as store:
             for goal in RETRAIN_AT:
-                while labelled < goal:
-                    for _ in range(goal - labelled):
-                        while not await converse(chat, talk.line(), backward, chance):
-                            pass
-                    labelled = len(labels_of(await chat.store.learning.polls(SERVER)))
-                await retrainer.on_schedule()
-                adjustment, _ = await engine.scorer.models.for_server(
-                    await engine.states.reload(SERVER)
-                )
-                points.append(exam.sit(adjustment))
+                stored = len(messages)
+                while len(labels_of(messages)) < goal:
+                    lines = [talk.line() for _ in range(LINES_AT_ONCE)]
+                    for line, replied in zip(
+                        lines, replies(classifier, lines, adjustment), strict=True
+                    ):
+                        votes = votes_on(line, replied, backward, chance)
+                        if votes and len(labels_of(messages)) < goal:
+                            messages.append(voted(votes))
+                            texts.append(line.text)
+                await put(store, messages[stored:], texts[stored:])
+                result = await Retrainer(config, store, classifier).retrain_one(SERVER)
+                state = (await store.servers.load([SERVER]))[SERVER]
+                adjustment = (await ModelCache(store, classifier).for_server(state)).adjustment
+                points.append(unseen.measure(adjustment) if result.promoted else points[-1])
     return points
 
 
@@ -186,10 +200,10 @@ def main(
     runs: dict[str, list[list[Point]]] = {"Honest": [], "3 of 20 vote backwards": []}
     for seed in range(seeds):
         later = Talk(unheard, 1, seed)
-        exam = Exam(classifier, [later.line() for _ in range(UNSEEN)], jokes)
+        unseen = UnseenMessages(classifier, [later.line() for _ in range(UNSEEN)], jokes)
         for backward, found in zip((0, 3), runs.values(), strict=True):
             found.append(
-                asyncio.run(simulate(classifier, Talk(heard, 0, seed), exam, backward, seed))
+                asyncio.run(simulate(classifier, Talk(heard, 0, seed), unseen, backward, seed))
             )
     for table in tabulate(runs):
         table.publish(out, docs)

@@ -7,25 +7,19 @@ import asyncio
 import os
 import subprocess
 import sys
-import time
-from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typer
 
-from benchmarks.learning import MEMBERS, SERVER
 from benchmarks.learning_community import Line, Sort, Talk
-from bot.policy import ActionKind
-from bot.store import open_store, schema
-from bot.store.records import Action, Status
+from bot.store import open_store
 from classifiers.text import prepare
-from classifiers.verdict import Detector
+from tests.bot.learning.feedback import agreed, put
 from training.data import DataFolder
 from training.tables import Cell, Table
 
-SIZES = (1_000, 3_000, 10_000)
-VOTERS = 4
+SIZES = (1_000, 10_000)
 
 
 def distinct_lines(count: int, chat: list[str]) -> list[Line]:
@@ -38,27 +32,9 @@ def distinct_lines(count: int, chat: list[str]) -> list[Line]:
 
 
 async def fill(database: str, lines: list[Line]) -> None:
-    """Store each line as a reply with its text and votes."""
-    rows: dict[str, list[dict[str, object]]] = {"actions": [], "texts": [], "votes": []}
-    for number, line in enumerate(lines, 1):
-        what = Detector.TWSS, ActionKind.REPLY, Status.DONE
-        scores = 0.995, 0.1, 0.99, "any", None
-        action = Action(
-            SERVER, "main", None, str(number), "ann", *what, *scores, time.time(), id=number
-        )
-        rows["actions"].append(asdict(action))
-        rows["texts"].append({"action": number, "server": SERVER, "text": line.text})
-        vote = {
-            "action": number,
-            "detector": Detector.TWSS,
-            "value": 1 if line.wanted else -1,
-            "at": 0,
-        }
-        voters = (MEMBERS[(number + offset) % len(MEMBERS)] for offset in range(VOTERS))
-        rows["votes"] += [vote | {"member": member} for member in voters]
-    async with open_store(database) as store, store.database.write(SERVER) as connection:
-        for table, values in rows.items():
-            await connection.execute(schema.metadata.tables[table].insert(), values)
+    """Store each line as a reply with its text and two votes."""
+    async with open_store(database) as store:
+        await put(store, [agreed(line.wanted) for line in lines], [line.text for line in lines])
 
 
 def time_retrain(lines: list[Line]) -> list[Cell]:

@@ -57,10 +57,14 @@ async def tune(
         applied = await adjust.threshold.run(context, proposal.threshold, detector, scope)
         lines = [applied, f"{liked} {_effect(labels, proposal)}"]
     else:
-        often = "should make fewer" if proposal.threshold > current else "could make more"
+        verdict = f"I could make more {noun}s. To do that,"
+        if tuning.loses_most_liked(labels, current, proposal.threshold):
+            verdict = f"Getting {approval:.0%} liked would cost most of my good {noun}s. To do it,"
+        elif proposal.threshold > current:
+            verdict = f"I should make fewer {noun}s. To do that,"
         words = f"{100 * approval:g}% {wording.NAME[detector]} {scope}"
         lines = [
-            f"I {often} {noun}s. To do that, run `/twss-admin tune {words} apply`.",
+            f"{verdict} run `/twss-admin tune {words} apply`.",
             f"{liked} {_effect(labels, proposal)}",
             "That would be "
             f"{wording.threshold(context.scorer.classifier, detector, proposal.threshold)}.",

@@ -42,7 +42,9 @@ def next_threshold(
     tried = tuning.outcomes(labels)
     if approval < target:
         higher = tuning.lowest_reaching([at for at in tried if at.threshold > current], target)
-        return higher.threshold if higher else current
+        if higher is None or tuning.loses_most_liked(labels, current, higher.threshold):
+            return current
+        return higher.threshold
     if lower := tuning.lowest_reaching([at for at in tried if at.threshold < current], target):
         return lower.threshold
     # No votes come from below the threshold, so without this step it could only ever rise.

@@ -4,10 +4,11 @@ import asyncio
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bot.learning.history import NAME
 from bot.learning.labels import MIN_LABELS
@@ -25,6 +26,9 @@ from classifiers.verdict import Detector
 TEXTS_AT_ONCE = 16
 CHARS_AT_ONCE = 4000
 """Few, because a running bot's messages wait for the same thread."""
+
+# Always the same thread, because the C library keeps freed memory for each thread that used it.
+_FITTING = ThreadPoolExecutor(1, thread_name_prefix="fitting")
 
 
 class LabelledText(NamedTuple):
@@ -58,9 +62,8 @@ async def try_candidate(
     distinct = await asyncio.to_thread(_distinct, items)
     left_out["that repeat a later text"] += len(items) - len(distinct)
     usable, vectors, scores = await _examine(classifier, thread, detector, distinct)
-    left_out["that have no words, or that the bot would never joke about"] += len(distinct) - len(
-        usable
-    )
+    skipped = len(distinct) - len(usable)
+    left_out["that have no words, or that the bot would never joke about"] += skipped
     if len(usable) < MIN_LABELS:
         left_out[f"for {name}, as learning takes at least {MIN_LABELS}"] += len(usable)
         return None
@@ -82,11 +85,13 @@ async def try_candidate(
     is_refit = detector in model.weights and detector not in weights
 
     def compete() -> tuple[Fit, TrialFigures]:
-        # The reference set is read each time, so that it takes no memory in between.
-        fitter = Fitter(Reference.load(classifier.folder), detector, threshold, below)
-        return run_trial(fitter, labelled, in_use, is_refit=is_refit)
+        # BLAS threads spin while they wait, which on a busy machine costs many times the work.
+        with threadpool_limits(1, "blas"):
+            # The reference set is read each time, so that it takes no memory in between.
+            fitter = Fitter(Reference.load(classifier.folder), detector, threshold, below)
+            return run_trial(fitter, labelled, in_use, is_refit=is_refit)
 
-    fit, figures = await asyncio.to_thread(compete)
+    fit, figures = await asyncio.get_running_loop().run_in_executor(_FITTING, compete)
     if not figures.objection:
         names = (item.name for item in usable)
         model.weights[detector] = fit.change
@@ -111,7 +116,7 @@ async def _examine(
             chars = 0
         batches[-1].append(item)
         chars += len(item.text)
-    usable, vectors, scores = [], [], []
+    usable, scores, packed = [], [], bytearray()
     for batch in batches:
         examined = await asyncio.get_running_loop().run_in_executor(
             thread, classifier.examine, [item.text for item in batch]
@@ -119,9 +124,10 @@ async def _examine(
         for item, verdict, vector in zip(batch, *examined, strict=True):
             if score := verdict.allowed_score(detector):
                 usable.append(item)
-                vectors.append(vector.astype(np.float32))
+                packed += vector.astype(np.float32).tobytes()
                 scores.append(score)
-    return usable, np.array(vectors), scores
+    vectors = np.frombuffer(packed, np.float32)
+    return usable, vectors.reshape(len(usable), -1) if usable else vectors, scores
 
 
 def _distinct(items: Sequence[LabelledText]) -> list[LabelledText]:

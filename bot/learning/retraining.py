@@ -19,7 +19,7 @@ from classifiers.core import Classifier
 from classifiers.verdict import Detector
 
 ATTEMPTS = 3
-MOST_SCHEDULED = 2_000
+MOST_SCHEDULED = 1_000
 """Inside `run` a detector learns from a server's newest labels only, to bound its memory."""
 
 Items = Mapping[Detector, Sequence[LabelledText]]

@@ -76,6 +76,12 @@ def lowest_reaching(tried: Sequence[Outcome], target: float) -> Outcome | None:
     return next((each for each in tried if each.approval >= target), None)
 
 
+def loses_most_liked(labels: Sequence[Label], current: float, higher: float) -> bool:
+    """Say whether raising a threshold would drop over half of the liked actions."""
+    liked = [each.action.score for each in labels if each.wanted and each.action.score > current]
+    return sum(score <= higher for score in liked) > len(liked) / 2
+
+
 def can_learn(config: Config, server: str, detector: Detector) -> bool:
     """Say whether `learning on` is allowed on a server, and could change a detector."""
     is_fixed = config.twss.model == "paper" if detector is Detector.TWSS else config.sarcasm.model

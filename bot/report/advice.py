@@ -6,7 +6,7 @@ from bot import policy
 from bot.commands import wording
 from bot.config import Config
 from bot.learning import tuning
-from bot.learning.autotune import server_wide, under_server_threshold
+from bot.learning.autotune import next_threshold, server_wide, under_server_threshold
 from bot.learning.labels import MIN_LABELS, QUORUM
 from bot.policy import Calibration
 from bot.report.servers import ServerReport
@@ -63,14 +63,14 @@ def _on_threshold(
     if approval is None or approval >= target:
         return
     verdict = f"Members like only {approval:.0%} of the {wording.ACTION[detector]}s."
-    if tuning.lowest_reaching(tuning.outcomes(labels), target):
+    if next_threshold(labels, current, current, target) > current:
         if settings.autotune and config.retrain.every_hours:
             yield f"{verdict} Autotune is on, and will make the bot pickier."
         else:
             words = f"{100 * target:g}% {wording.NAME[detector]} everywhere"
             yield f"{verdict} Run `/twss-admin tune {words} apply` to make the bot pickier."
     elif not tuning.can_learn(config, server.name, detector):
-        yield f"{verdict} Being pickier would not fix that; `/twss-admin cap` makes them rarer."
+        yield f"{verdict} Tuning cannot fix that; a lower `/twss-admin cap` makes them rarer."
     elif settings.learning:
         yield f"{verdict} Learning is on, so more votes can teach the bot what falls flat."
     else:

@@ -1,12 +1,13 @@
 """Refits one detector on labelled vectors, anchored to the reference set."""
 
 from bisect import bisect
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.adaptation.reference import CHAT, Reference, column
+from classifiers.adaptation.reference import CHAT, Mask, Reference, column
 from classifiers.bert.batches import Floats
 from classifiers.calibration import Scores, sigmoid
 from classifiers.verdict import Detector
@@ -29,7 +30,7 @@ MOST_LABELS = 300
 ITERATIONS = 40
 TOLERANCE = 1e-4
 """The fit stops when a step would lower the loss by less than this share."""
-ROWS_AT_ONCE = 1024
+ROWS_AT_ONCE = 256
 SOFTNESS = 0.4
 """Recall counts a row this near the threshold in part, so that no single row sets the shift."""
 SHIFTS = range(-(10**9), 10**9)
@@ -47,7 +48,7 @@ class LabelledVectors:
     """1 where the detector should fire, and -1 where it should not."""
     weights: Scores
 
-    def __getitem__(self, rows: np.ndarray) -> "LabelledVectors":
+    def __getitem__(self, rows: Mask) -> "LabelledVectors":
         return LabelledVectors(
             self.vectors[rows], self.margins[rows], self.signs[rows], self.weights[rows]
         )
@@ -70,41 +71,49 @@ class Fitter:
         self, reference: Reference, detector: Detector, threshold: float, beneath: Scores
     ) -> None:
         """`threshold` is in log-odds, and `beneath` is what the operator has learned already."""
-        vectors = reference.vectors.astype(np.float32, copy=False)
-        margins = reference.log_odds[:, column(detector)] + moves(vectors, beneath) - threshold
-        signs = np.where(reference.kinds == CHAT, -1.0, 1.0)
-        rows = LabelledVectors(vectors, margins, signs, reference.stands_for)
-        self._positives, self._chat = (
-            rows[reference.rows(detector, kind, anchors=False)] for kind in (detector, CHAT)
-        )
-        weights = np.zeros(len(signs))
-        for kind, total in ((detector, POSITIVES_WEIGHT), (CHAT, CHAT_WEIGHT)):
-            picked = reference.rows(detector, kind, anchors=True)
-            weights[picked] = total * rows.weights[picked] / rows.weights[picked].sum()
-        self._anchors = LabelledVectors(vectors, margins, signs, weights)[weights > 0]
-        self._basis = _whitening(self._anchors.vectors, reference.meaning_width, detector)
+        self._steps = getattr(reference, "steps", 1)
 
-    def fit(self, labelled: LabelledVectors, firmness: float = 1) -> Scores:
-        """Return the change in weights, shifted so that reference recall stays as it was."""
-        growth = max(1.0, labelled.weights.sum() / MOST_LABELS)
-        anchors = self._anchors
-        rows = np.concatenate([labelled.vectors, anchors.vectors])
-        signs = np.concatenate([labelled.signs, anchors.signs]).astype(np.float32)
-        for part in _chunks(np.arange(len(rows))):
-            rows[part] = signs[part, None] * rows[part] @ self._basis
+        def read(picked: Mask) -> LabelledVectors:
+            vectors = reference.vectors[picked]
+            scores = reference.log_odds[picked, column(detector)] + self._moves(vectors, beneath)
+            signs = np.where(reference.kinds[picked] == CHAT, -1.0, 1.0)
+            return LabelledVectors(vectors, scores - threshold, signs, reference.stands_for[picked])
+
+        self._positives, self._chat = (
+            read(reference.rows(detector, kind, anchors=False)) for kind in (detector, CHAT)
+        )
+        anchors = read(
+            reference.rows(detector, detector, anchors=True)
+            | reference.rows(detector, CHAT, anchors=True)
+        )
+        self._anchors = replace(anchors, vectors=anchors.vectors * np.float32(self._steps))
+        for sign, total in ((1, POSITIVES_WEIGHT), (-1, CHAT_WEIGHT)):
+            side = self._anchors.signs == sign
+            self._anchors.weights[side] *= total / self._anchors.weights[side].sum()
+        self._basis = _whitening(self._anchors.vectors, reference.meaning_width, detector)
+        self._whiten(self._anchors)
+
+    def fit(self, labelled: LabelledVectors, used: Mask, firmness: float = 1) -> Scores:
+        """Return the change in weights that the `used` labels ask for, at unchanged recall."""
+        own, anchors = labelled[used], self._anchors
+        growth = max(1.0, own.weights.sum() / MOST_LABELS)
+        self._whiten(own)
         needs = (
-            MARGIN - labelled.signs * labelled.margins,
+            MARGIN - own.signs * own.margins,
             DRIFT * np.minimum(0, MARGIN - anchors.signs * anchors.margins),
         )
-        weights = labelled.weights / growth / firmness, anchors.weights
-        ridge = firmness * RIDGE / growth**0.5
-        found = minimise_hinge(rows, np.concatenate(needs), np.concatenate(weights), ridge)
-        return self.levelled(self._basis @ found)
+        found = minimise_hinge(
+            [own.vectors, anchors.vectors],
+            needs,
+            [own.weights / growth / firmness, anchors.weights],
+            ridge=firmness * RIDGE / growth**0.5,
+        )
+        return self.levelled(moves(self._basis, found))
 
     def levelled(self, change: Scores) -> Scores:
         """Shift a model to the reference recall that there was before, so silence gains nothing."""
         before = self._positives.margins
-        after = before + moves(self._positives.vectors, change)
+        after = before + self._moves(self._positives.vectors, change)
         at = bisect(SHIFTS, _recall(before), key=lambda by: _recall(after + by * SHIFT_UNIT))
         shifted = change.copy()
         shifted[-1] += SHIFTS[at - 1] * SHIFT_UNIT
@@ -113,13 +122,23 @@ class Fitter:
     def measure(self, change: Scores) -> ReferenceResult:
         """Measure a model on rows that no fit sees."""
         positives, chat = self._positives, self._chat
-        after = positives.margins + moves(positives.vectors, change)
-        alarms = chat.margins + moves(chat.vectors, change) > 0
+        after = positives.margins + self._moves(positives.vectors, change)
+        alarms = chat.margins + self._moves(chat.vectors, change) > 0
         return ReferenceResult(
             recall=_recall(after),
             false_alarms=float(1000 * np.average(alarms, weights=chat.weights)),
             lost=float(np.mean((positives.margins > 0) & (after <= 0))),
         )
+
+    def _moves(self, stored: Floats, change: Scores) -> Scores:
+        """Like `moves`, for rows as the reference set stores them. `einsum` makes no wider copy."""
+        found: Scores = np.einsum("ij,j->i", stored, self._steps * change)
+        return found
+
+    def _whiten(self, rows: LabelledVectors) -> None:
+        """Overwrite the vectors with what the loss reads: whitened, and times their signs."""
+        for part in _chunks(np.arange(len(rows.signs))):
+            rows.vectors[part] = rows.vectors[part] @ self._basis * rows.signs[part, None]
 
 
 def moves(vectors: Floats, change: Scores) -> Scores:
@@ -127,30 +146,38 @@ def moves(vectors: Floats, change: Scores) -> Scores:
     return (vectors @ change.astype(np.float32)).astype(np.float64)
 
 
-def minimise_hinge(rows: Floats, needs: Scores, weights: Scores, ridge: float) -> Scores:
-    """Find the weights that best move each row by what it needs, by Newton's method.
+def minimise_hinge(
+    blocks: Sequence[Floats], needs: Sequence[Scores], weights: Sequence[Scores], ridge: float
+) -> Scores:
+    """Find the weights that best move each block's rows by what they need, by Newton's method.
 
     The loss is a Huber loss on each row's shortfall, plus a ridge. SciPy could minimise it, but
-    would add 140 MB to the install.
+    would add 140 MB to the install. The blocks are never joined, to spare a running bot's memory.
     """
 
-    def loss(at: Scores) -> float:
-        shortfall = np.maximum(0, needs - moves(rows, at))
-        slope = np.minimum(shortfall, BEND)
-        return float(weights @ (slope * (shortfall - slope / 2)) + ridge * at @ at / 2)
+    def shortfalls(at: Scores) -> Iterator[tuple[Floats, Scores, Scores]]:
+        for rows, need, weight in zip(blocks, needs, weights, strict=True):
+            yield rows, np.maximum(0, need - moves(rows, at)), weight
 
-    found = np.zeros(rows.shape[1])
+    def loss(at: Scores) -> float:
+        total = ridge * at @ at / 2
+        for _, shortfall, weight in shortfalls(at):
+            slope = np.minimum(shortfall, BEND)
+            total += weight @ (slope * (shortfall - slope / 2))
+        return float(total)
+
+    found = np.zeros(blocks[0].shape[1])
     for _ in range(ITERATIONS):
-        shortfall = np.maximum(0, needs - moves(rows, found))
-        gradient = ridge * found - moves(rows.T, weights * np.minimum(shortfall, BEND))
-        # Past the bend the loss has no curvature. That of its quadratic bound keeps steps short.
-        scales = np.sqrt(weights * BEND / np.maximum(shortfall, BEND)).astype(np.float32)
-        hessian = ridge * np.eye(len(found))
-        for part in _chunks(np.flatnonzero(shortfall)):
-            scaled = rows[part] * scales[part, None]
-            hessian += scaled.T @ scaled
-        step, before = np.linalg.solve(hessian, gradient), loss(found)
-        if gradient @ step <= TOLERANCE * before:
+        gradient, hessian = ridge * found, np.diag(np.full(len(found), ridge, np.float32))
+        for rows, shortfall, weight in shortfalls(found):
+            gradient -= moves(rows.T, weight * np.minimum(shortfall, BEND))
+            # Past the bend the loss is straight. Its quadratic bound's curvature keeps steps short.
+            scales = np.sqrt(weight * BEND / np.maximum(shortfall, BEND)).astype(np.float32)
+            for part in _chunks(np.flatnonzero(shortfall)):
+                scaled = rows[part] * scales[part, None]
+                hessian += scaled.T @ scaled
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step <= TOLERANCE * loss(found):
             break
         found = min((found - step * 2.0**-halvings for halvings in range(-1, 8)), key=loss)
     return found
@@ -163,13 +190,15 @@ def _chunks(indices: np.ndarray) -> list[np.ndarray]:
 def _whitening(vectors: Floats, width: int, detector: Detector) -> Floats:
     """Return the matrix that centres vectors and evens out their first `width` directions."""
     meanings = vectors[:, :width]
-    variances, directions = np.linalg.eigh(np.cov(meanings, rowvar=False, dtype=np.float32))
+    mean = meanings.mean(0)
+    covariance = meanings.T @ meanings / len(meanings) - np.outer(mean, mean)
+    variances, directions = np.linalg.eigh(covariance)
     basis = np.eye(vectors.shape[1], dtype=np.float32)
     basis[:width, :width] = directions / np.sqrt(variances + SHRINKAGE * variances.mean())
     features = np.arange(width, len(basis) - 1)
-    largest = np.maximum(1, np.abs(vectors[:, features]).max(0))
+    largest = np.maximum(1, np.abs(vectors[:, width:-1]).max(0))
     basis[features, features] = FEATURE_SCALE / largest * (detector is Detector.TWSS)
-    basis[-1, :width] = -meanings.mean(0) @ basis[:width, :width]
+    basis[-1, :width] = -mean @ basis[:width, :width]
     return basis
 
 

@@ -15,6 +15,8 @@ LEAST_Z = 1.645
 ALARM_GROWTH = 1.5
 ALARM_SLACK = 1.0
 """Reference false alarms may grow by half, plus this many per 1,000, as tastes may differ."""
+LEAST_FIXED_FOR_SLACK = 0.25
+"""The slack is only for a candidate that fixes this share of the mistakes."""
 MOST_LOST = 0.1
 FIRMNESS = (1, 3, 9)
 """A candidate that fails on the reference set is fitted again with stronger regularisation."""
@@ -36,15 +38,15 @@ def run_trial(
     A refit restores what has already passed a trial, so any gain is enough for it.
     """
     start = fitter.measure(np.zeros_like(in_use.change))
-    for firmness in FIRMNESS:
-        change = fitter.fit(labelled, firmness)
-        if not (objection := _reference_objection(start, after := fitter.measure(change))):
-            break
     held_out = np.empty(len(labelled.signs))
     folds = np.arange(len(held_out)) % FOLDS
+    for firmness in FIRMNESS:
+        change = fitter.fit(labelled, np.ones(len(folds), bool), firmness)
+        if not (objection := _reference_objection(start, after := fitter.measure(change))):
+            break
     for fold in range(FOLDS):
-        without = fitter.fit(labelled[folds != fold], firmness)
-        held_out[folds == fold] = moves(labelled.vectors[folds == fold], without)
+        without = fitter.fit(labelled, folds != fold, firmness)
+        held_out[folds == fold] = moves(labelled.vectors, without)[folds == fold]
 
     # The model in use is scored on held-out moves too, or its own training labels would flatter it.
     levelled = fitter.levelled(in_use.change)
@@ -56,14 +58,19 @@ def run_trial(
     fixed = float(labelled.weights @ (was_wrong & ~is_wrong))
     broken = float(labelled.weights @ (is_wrong & ~was_wrong))
 
+    is_small_gain = fixed - broken < LEAST_FIXED_FOR_SLACK * (labelled.weights @ was_wrong)
+    objection = objection or _gain_objection(fixed, broken, 0 if is_refit else LEAST_Z)
     before = fitter.measure(levelled)
+    usual = max(before.false_alarms, ALARM_GROWTH * start.false_alarms)
+    if is_small_gain and after.false_alarms > usual:
+        objection = objection or "it acts more often on ordinary chat, for little gain"
     return Fit(change, held_out), TrialFigures(
         labels=len(held_out),
         mistakes=(labelled.weights @ was_wrong, labelled.weights @ is_wrong),
         recall=(before.recall, after.recall),
         false_alarms=(before.false_alarms, after.false_alarms),
         lost=after.lost,
-        objection=objection or _gain_objection(fixed, broken, 0 if is_refit else LEAST_Z),
+        objection=objection,
     )
 
 

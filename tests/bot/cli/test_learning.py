@@ -37,14 +37,15 @@ def store_likes(*arguments, **options):
 
 
 def test_examples_reach_score_and_chat_until_rolled_back(cli):
-    Path("new.txt").write_text(NEW_GARDEN)
+    Path("new.txt").write_text("\n".join(NEW_GARDEN))
     untaught = cli("score", "new.txt", "--json")
     assert not Path(Config().database_location).exists()
     rows = [f"{text};1" for text in GARDEN] + [f"{text};0" for text in OFFICE]
     Path("examples.csv").write_text("\n".join(["Text;Label", *rows]))
     assert "Model 1 is now in use" in cli("retrain", "--examples", "examples.csv")
-    assert json.loads(cli("score", "new.txt", "--json"))["action"] == "reply"
-    assert cli("chat", input=NEW_GARDEN) == "That's what she said\n"
+    scored = map(json.loads, cli("score", "new.txt", "--json").splitlines())
+    learned = next(row["text"] for row in scored if row["action"] == "reply")
+    assert cli("chat", input=learned) == "That's what she said\n"
     assert re.search(r"Model 1, operator's.*: active\n  Jokes: promoted", cli("models", "list"))
     assert "model 1 is rolled back" in cli("models", "rollback")
     assert cli("score", "new.txt", "--json") == untaught

@@ -20,21 +20,21 @@ _numbers = itertools.count(1_000_000)
 
 
 def _lines(frames, nouns):
+    """Return lines to teach, and similar ones that are never taught."""
     days = ("today", "on Sunday", "after lunch")
     lines = [frame.format(*words) for frame in frames for words in itertools.product(nouns, days)]
-    return random.Random(0).sample(lines, 40)
+    taught = random.Random(0).sample(lines, 40)
+    return taught, [line for line in lines if line not in taught][::2]
 
 
-GARDEN = _lines(
+GARDEN, NEW_GARDEN = _lines(
     ("I watered the {} {}", "We pruned the {} {}", "The {} were in bloom {}"),
     ("roses", "tulips", "dahlias", "daisies", "lilies", "orchids"),
 )
-OFFICE = _lines(
+OFFICE, NEW_OFFICE = _lines(
     ("I filed the {} {}", "We approved the {} {}", "The {} were audited {}"),
     ("invoices", "budgets", "contracts", "receipts", "accounts", "forecasts"),
 )
-NEW_GARDEN = "We watered the tulips and the roses today"
-NEW_OFFICE = "We filed the invoices and the receipts today"
 
 
 def voted(votes, score=0.999, **changes):
@@ -106,3 +106,8 @@ async def run_schedule(chat):
         await job()
     await chat.engine.states.refresh()
     return len(await chat.rows("models")) - before
+
+
+async def has_learned(chat, lines, **options):
+    """Say whether any of the lines gets a reply. Which of them do depends on the bundled models."""
+    return any([await chat.replies_to(line, "eve", **options) for line in lines])

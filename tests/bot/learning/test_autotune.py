@@ -67,3 +67,9 @@ def test_noisy_votes_keep_it_near_the_right_threshold(seed):
         threshold = next_threshold(labels_of(messages[-150:]), threshold, NORMAL, 0.85)
         thresholds.append(threshold)
     assert 0.993 < sorted(thresholds[20:])[20] < 0.9993
+
+
+def test_it_does_not_give_up_most_liked_jokes_to_reach_its_aim():
+    messages = [agreed(n % 2, 0.992) for n in range(40)] + [agreed(True) for _ in range(12)]
+    assert next_threshold(labels_of(messages), NORMAL, NORMAL, 0.8) == NORMAL
+    assert next_threshold(labels_of(messages[20:]), NORMAL, NORMAL, 0.8) > NORMAL

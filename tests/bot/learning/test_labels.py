@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.learning.labels import VOICES, labels_of
+from bot.learning.labels import WEIGHT_PARTS, labels_of
 from tests.bot.learning.feedback import voted
 
 
@@ -26,7 +26,9 @@ def test_two_members_who_vote_on_everything_weigh_a_bounded_share():
     busy = [voted({"a": -1, "b": -1}) for _ in range(500)]
     others = [voted({f"m{n % 20}": 1, f"m{(n + 1) % 20}": 1}) for n in range(100)]
     labels = labels_of(busy + others)
-    assert sum(each.weight for each in labels if not each.wanted) == pytest.approx(1200 / VOICES)
+    assert sum(each.weight for each in labels if not each.wanted) == pytest.approx(
+        1200 / WEIGHT_PARTS
+    )
     assert sum(each.weight for each in labels if each.wanted) == 100
 
 

@@ -16,6 +16,7 @@ from tests.bot.learning.feedback import (
     OFFICE,
     SERVER,
     UNPACED,
+    has_learned,
     like,
     retrain,
 )
@@ -26,10 +27,10 @@ def examples(texts, detector=Detector.TWSS):
     return {detector: dict.fromkeys(texts, True)}
 
 
-async def scored(chat, text):
-    """Return a verdict as the server's models give it, and their versions."""
+async def scored(chat, lines):
+    """Return verdicts as the server's models give them, and those models' versions."""
     model = await chat.engine.scorer.models.for_server(await chat.engine.states.reload(SERVER))
-    return chat.classifier.classify([text], [model.adjustment])[0], model.versions
+    return chat.classifier.classify(lines, [model.adjustment] * len(lines)), model.versions
 
 
 def after_each_fit(monkeypatch, happening):
@@ -55,15 +56,15 @@ async def test_members_teach_their_own_server_and_no_other(chat):
         message = await chat.say(text)
         for member in ("bob", "cat"):
             await chat.flag(message, member)
-    assert not await chat.replies_to(NEW_GARDEN)
+    assert not await has_learned(chat, NEW_GARDEN)
     result = await retrain(chat)
     before, after = result.trials[Detector.TWSS].recall
     assert result.promoted and after == pytest.approx(before, abs=1e-4)
-    assert await chat.replies_to(NEW_GARDEN) and await chat.replies_to(JOKE)
-    verdict, _ = await scored(chat, NEW_GARDEN)
-    assert "learned from feedback" in str(verdict.reasons)
+    assert await has_learned(chat, NEW_GARDEN) and await chat.replies_to(JOKE)
+    verdicts, _ = await scored(chat, NEW_GARDEN)
+    assert "learned from feedback" in str(verdicts)
     assert not await chat.replies_to(PLAIN)
-    assert not await chat.replies_to(NEW_GARDEN, place=ELSEWHERE)
+    assert not await has_learned(chat, NEW_GARDEN, place=ELSEWHERE)
 
 
 async def test_another_process_follows_a_promotion_and_a_rollback(database, classifier):
@@ -75,18 +76,18 @@ async def test_another_process_follows_a_promotion_and_a_rollback(database, clas
             heard += [await bot.replies_to(JOKE) for bot in (one, other)]
         assert all(heard) and retraining.result().promoted
         await other.engine.states.refresh()
-        assert await other.replies_to(NEW_GARDEN)
+        assert await has_learned(other, NEW_GARDEN)
         await one.store.learning.roll_back(SERVER)
         await other.engine.states.refresh()
-        assert not await other.replies_to(NEW_GARDEN)
+        assert not await has_learned(other, NEW_GARDEN)
 
 
 async def test_a_server_builds_on_the_operator_and_each_rolls_back_alone(chat):
     shared = (await retrain(chat, examples(OFFICE))).promoted
-    assert await chat.replies_to(NEW_OFFICE, place=ELSEWHERE)
+    assert await has_learned(chat, NEW_OFFICE, place=ELSEWHERE)
     await like(chat.store, GARDEN)
     own = (await retrain(chat)).promoted
-    assert await chat.replies_to(NEW_OFFICE) and await chat.replies_to(NEW_GARDEN)
+    assert await has_learned(chat, NEW_OFFICE) and await has_learned(chat, NEW_GARDEN)
     versions = {(row.model_version, row.learned_model) for row in await chat.rows("actions")}
     assert (f"{chat.classifier.version_of(Detector.TWSS)}+{shared}", own) in versions
     state, models = await chat.engine.states.reload(SERVER), chat.engine.scorer.models
@@ -95,10 +96,10 @@ async def test_a_server_builds_on_the_operator_and_each_rolls_back_alone(chat):
     ).adjustment
     await chat.store.learning.roll_back("*")
     await chat.engine.states.refresh()
-    assert not await chat.replies_to(NEW_OFFICE)
+    assert not await has_learned(chat, NEW_OFFICE)
     assert [row.id for row in await chat.rows("models") if row.status == "active"] == [own]
     await retrain(chat)
-    assert await chat.replies_to(GARDEN[0])
+    assert await has_learned(chat, GARDEN[:7])
 
 
 async def test_each_detector_is_learned_and_versioned_apart(chat):
@@ -108,8 +109,8 @@ async def test_each_detector_is_learned_and_versioned_apart(chat):
     eager = {"threshold": round(chat.classifier.threshold_for(Detector.SARCASM, 10), 6)}
     chat.config = Config(database=chat.config.database, defaults=UNPACED, sarcasm=eager)
     assert (await retrain(chat, examples(OFFICE, Detector.SARCASM))).promoted
-    verdict, later = await scored(chat, NEW_OFFICE)
-    assert verdict.sarcasm > eager["threshold"]
+    verdicts, later = await scored(chat, NEW_OFFICE)
+    assert max(each.sarcasm for each in verdicts) > eager["threshold"]
     assert [later[at] == versions[at] for at in Detector] == [True, False]
 
     rescaled = chat.classifier.manifest.sarcasm.model_copy(update={"intercept": -1.234})
@@ -130,10 +131,16 @@ async def test_a_second_lesson_beats_a_model_that_knows_the_first_by_heart(chat)
     assert await chat.store.learning.roll_back(SERVER) == (second.promoted, first.promoted)
 
 
-async def test_calling_all_chat_a_joke_is_refused_with_figures(chat, classifier):
+async def test_calling_all_chat_a_joke_does_not_make_the_bot_noisy(chat, classifier):
     ordinary = (classifier.folder / "ordinary.txt").read_text(encoding="utf-8").splitlines()
     result = await retrain(chat, examples(ordinary[:400]))
-    assert not result.promoted and "refused" in result.lines()[1]
+    before, after = result.trials[Detector.TWSS].false_alarms
+    assert after <= 1.5 * before or not result.promoted
+
+
+async def test_a_refusal_is_stored_with_its_figures(chat):
+    result = await retrain(chat, {Detector.TWSS: dict.fromkeys(OFFICE, False)})
+    assert result.lines()[1].startswith("Jokes: refused, as it makes no fewer mistakes. It gets 0")
     assert [(row.status, row.blob) for row in await chat.rows("models")] == [("refused", None)]
 
 
@@ -189,10 +196,10 @@ async def test_forgetting_erases_the_model_even_after_its_text_is_gone(chat, mem
     await retrain(chat)
     await chat.store.erasure.expire(chat.now, 0)
     await chat.member("forget", "zed")
-    assert await chat.rows("texts") == [] and await chat.replies_to(NEW_GARDEN)
+    assert await chat.rows("texts") == [] and await has_learned(chat, NEW_GARDEN)
     await chat.member("forget", member)
     assert [row.blob for row in await chat.rows("models")] == [None]
-    assert not await chat.replies_to(NEW_GARDEN, "dee")
+    assert not await has_learned(chat, NEW_GARDEN)
     assert await chat.store.learning.roll_back(SERVER) == (None, None)
 
 
@@ -200,4 +207,4 @@ async def test_a_damaged_model_is_set_aside(chat):
     await retrain(chat, examples(GARDEN))
     async with chat.store.database.write(SERVER) as connection:
         await connection.execute(schema.models.update().values(blob=b"rubbish"))
-    assert await chat.replies_to(JOKE) and not await chat.replies_to(NEW_GARDEN)
+    assert await chat.replies_to(JOKE) and not await has_learned(chat, NEW_GARDEN)

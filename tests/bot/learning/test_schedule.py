@@ -21,6 +21,7 @@ from tests.bot.learning.feedback import (
     OFFICE,
     SERVER,
     UNPACED,
+    has_learned,
     like,
     put,
     retrain,
@@ -86,7 +87,7 @@ async def test_an_erased_model_is_relearned_from_what_is_left(chat):
     await put(chat.store, [voted({"bob": 1, "cat": 1, "dee": 1}) for _ in GARDEN], GARDEN)
     assert [bool((await retrain(chat)).promoted) for _ in range(2)] == [True, False]
     await chat.member("forget", "dee")
-    assert await run_schedule(chat) == 1 and await chat.replies_to(NEW_GARDEN)
+    assert await run_schedule(chat) == 1 and await has_learned(chat, NEW_GARDEN)
 
 
 async def test_it_learns_from_the_newest_labels_only(chat, monkeypatch):
@@ -95,7 +96,7 @@ async def test_it_learns_from_the_newest_labels_only(chat, monkeypatch):
     await run_schedule(chat)
     (record,) = await chat.store.learning.history()
     assert "Left out 40 older than the newest 40." in history.details_of(record)
-    assert await chat.replies_to(NEW_GARDEN)
+    assert await has_learned(chat, NEW_GARDEN)
 
 
 async def test_what_the_release_learned_is_refitted_unasked(sqlite, classifier):
@@ -108,15 +109,15 @@ async def test_what_the_release_learned_is_refitted_unasked(sqlite, classifier):
     config = {"defaults": UNPACED, "retrain": {"every_hours": 0}, "retention_days": 36_500}
     async with Community(sqlite, classifier=classifier, **config) as chat:
         assert len(await history.set_aside_notes(chat.store, classifier)) == 3
-        assert not await chat.replies_to(NEW_GARDEN) and not await chat.replies_to(NEW_OFFICE)
+        assert not await has_learned(chat, NEW_GARDEN) and not await has_learned(chat, NEW_OFFICE)
 
         assert await run_schedule(chat) == 3
-        assert await chat.replies_to(NEW_GARDEN) and await chat.replies_to(NEW_OFFICE)
+        assert await has_learned(chat, NEW_GARDEN) and await has_learned(chat, NEW_OFFICE)
         states = await chat.store.servers.load([SERVER, "slack:s2"])
         operators = await LearnedModel.read(chat.store, states[SERVER].shared_model)
         assert operators.examples == {Detector.TWSS: dict.fromkeys(OFFICE, True)}
 
-        assert await chat.replies_to(NEW_OFFICE, place=ELSEWHERE)
+        assert await has_learned(chat, NEW_OFFICE, place=ELSEWHERE)
         (note,) = await history.set_aside_notes(chat.store, classifier)
         refusal, _ = await chat.store.learning.history("slack:s2")
         assert "slack:s2" in note and "without text" in str(history.details_of(refusal))

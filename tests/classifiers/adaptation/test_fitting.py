@@ -16,5 +16,6 @@ def test_the_fit_finds_scipys_minimum(ridge):
         return weights @ huber(BEND, np.maximum(0, needs - rows @ at)) + ridge * at @ at / 2
 
     best = minimize(loss, np.zeros(20)).fun
-    assert loss(minimise_hinge(rows, needs, weights, ridge)) == pytest.approx(best, rel=1e-3)
+    found = minimise_hinge(*(np.split(each, [200]) for each in (rows, needs, weights)), ridge)
+    assert loss(found) == pytest.approx(best, rel=1e-3)
     assert loss(np.zeros(20)) > 1.03 * best
