@@ -22,7 +22,7 @@ def canonical(spelling: str) -> str:
     if emoji_names.is_emoji(name) or _ID.fullmatch(name):
         return name
     # Slack's names come from this table. It takes 6 MB, which a bot on Discord never needs.
-    from emoji_data_python import emoji_short_names
+    from emoji_data_python import emoji_short_names  # type: ignore[import-untyped]
 
     name = name.lower()
     if known := emoji_short_names.get(name):

@@ -1,6 +1,7 @@
 """A queue that shares work equally, at each level of a hierarchy."""
 
 from collections import OrderedDict, deque
+from itertools import chain
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -73,9 +74,9 @@ class FairQueue(Generic[T]):
     def _shed(self, suspect: tuple[str, ...]) -> tuple[T, int]:
         if self._items:
             return self._removed(self._items.popleft())
-        name, lanes = suspect[0], self._lanes
-        if name not in lanes or lanes[name].work * len(lanes) < self.work:
-            name = max(lanes, key=lambda each: lanes[each].work)
+        lanes = self._lanes
+        names = (name for name in chain(suspect[:1], lanes) if name in lanes)
+        name = next(name for name in names if lanes[name].work * len(lanes) >= self.work)
         return self._removed(lanes[name]._shed(suspect[1:]), name)
 
     def _removed(self, entry: tuple[T, int], lane: str | None = None) -> tuple[T, int]:

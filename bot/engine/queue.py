@@ -68,7 +68,7 @@ class ScoringQueue:
     """Shares the classifier equally between servers, and within each between its members.
 
     Urgent texts, which are commands and candidates, have a half of the work to themselves. Under
-    overload, the busiest member of the busiest server loses their oldest message.
+    overload, a member who has their share of the queue or more loses their oldest message.
     """
 
     def __init__(self, classifier: TextClassifier, capacity: int = CAPACITY) -> None:
