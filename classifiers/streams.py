@@ -13,7 +13,8 @@ import ijson
 from classifiers.errors import UserError
 
 MAX_ROW_CHARS = 10_000_000
-"""The most that is read for one row, with the empty lines before it."""
+MAX_ROW_LINES = 1_100_000
+"""Both count the empty rows before a row too. A spreadsheet can leave 1,048,576 of those."""
 _CHUNK_CHARS = 256 * 1024
 
 _Events = Iterator[tuple[str, Any]]
@@ -28,7 +29,7 @@ class TextStream:
         self._text = io.TextIOWrapper(binary, encoding="utf-8-sig", newline="")  # type: ignore[type-var]
         self._unread: deque[str] = deque()
         self._start = ""
-        self._left = MAX_ROW_CHARS
+        self.end_row()
 
     @property
     def place(self) -> str:
@@ -78,12 +79,16 @@ class TextStream:
     def end_row(self) -> None:
         """Renew the allowance."""
         self._left = MAX_ROW_CHARS
+        self._last_line = self.line_number + MAX_ROW_LINES
 
     def _spend(self, chars: int) -> None:
         self._left -= chars
-        if self._left < 0:
+        if self._left < 0 or self.line_number > self._last_line:
+            limit = (
+                f"{MAX_ROW_CHARS:,} characters" if self._left < 0 else f"{MAX_ROW_LINES:,} lines"
+            )
             raise UserError(
-                f"{self.name} goes on for over {MAX_ROW_CHARS:,} characters without a whole row. "
+                f"{self.name} goes on for over {limit} without a whole row. "
                 "Look for an enormous line, endless empty lines or an unclosed quotation mark."
             )
 
@@ -107,6 +112,7 @@ def stream_json(text: TextStream, array_key: str | None = None) -> Iterator[tupl
     With `array_key`, a top-level object is yielded member by member, and that member item by item.
     """
     events: _Events = ijson.basic_parse(text, buf_size=_CHUNK_CHARS, multiple_values=True)
+    count = 0
     try:
         for event, value in events:
             is_split = array_key and event == "start_map"
@@ -115,11 +121,14 @@ def stream_json(text: TextStream, array_key: str | None = None) -> Iterator[tupl
                 is_streamed = start[0] == "start_array" and key in (None, array_key)
                 for item in _items(events) if is_streamed else [_value(*start, events)]:
                     text.end_row()
+                    count += is_streamed
                     yield key, item
     except UnicodeDecodeError:
         raise
     except (ijson.JSONError, ValueError, ArithmeticError, RecursionError):
-        raise UserError(f"{text.name} is damaged: its JSON is cut short or not valid.") from None
+        where = f" after item {count:,}" if count else ""
+        problem = f"{text.name} is damaged: its JSON is cut short or not valid{where}."
+        raise UserError(problem) from None
 
 
 # ijson's own builders keep a path for each level, which takes gigabytes for deeply nested input.

@@ -40,7 +40,7 @@ def replay(
     from bot.monitoring.logs import configure_logging
     from bot.replay.driver import replay_messages, run_configs
     from bot.replay.exports import open_export
-    from bot.replay.messages import ExportedMessage
+    from bot.replay.messages import SortedMessages
     from bot.replay.page import page_parts
     from bot.replay.summary import PRESETS_COMPARED, Summary
     from bot.store.files import draft_beside, explained
@@ -55,21 +55,21 @@ def replay(
         # Before the long work, so that a page that cannot be written fails at once.
         with explained(f"Cannot write {report}"):
             draft = stack.enter_context(draft_beside(report)) if report else None
-        spool = stack.enter_context(open_spool())
+        messages = SortedMessages(stack.enter_context(open_spool()))
         with open_export(path, dates) as export:
-            for messages in with_progress(export, len(export), "Reading files", as_bar):
-                for message in messages:
-                    spool.add(message.sent_at, message.id, message.to_json())
+            for file in with_progress(export, len(export), "Reading files", as_bar):
+                for message in file:
+                    messages.add(message)
         summary = Summary(settings, export.contents, stack.enter_context(open_spool()))
         classifier = load_classifier(settings)
         adjustment = operators_adjustment(settings, classifier)
         configs = run_configs(settings, () if as_json and not report else PRESETS_COMPARED)
 
         async def run() -> None:
-            with closing(with_progress(spool, len(spool), "Replaying messages", as_bar)) as stored:
-                messages = map(ExportedMessage.from_json, stored)
-                replaying = replay_messages(messages, configs, classifier, adjustment)
-                async with aclosing(replaying) as results:
+            counted = with_progress(messages, len(messages), "Replaying messages", as_bar)
+            results = replay_messages(counted, messages.find, configs, classifier, adjustment)
+            with closing(counted):
+                async with aclosing(results):
                     async for each in results:
                         summary.add(each)
                         if as_json:

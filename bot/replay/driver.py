@@ -1,7 +1,7 @@
 """Feeds an export's messages to the engine, on their own clock."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,12 +24,15 @@ from classifiers.adaptation.adjustment import Adjustment
 from classifiers.core import Classifier
 from classifiers.errors import UserError
 from classifiers.guard.age import says_under_18
-from classifiers.guard.conversation import MessageInContext
+from classifiers.guard.conversation import EARLIER_MESSAGES, MessageInContext
 from classifiers.verdict import Detector, Verdict
 
 CONFIGURED = "configured"
 """The name of the run at the config file's thresholds. The others are named for their presets."""
 EARLIER_SHOWN = 3
+
+Finder = Callable[[str], ExportedMessage | None]
+"""Looks a message up by its id."""
 
 
 class Replayed(NamedTuple):
@@ -78,15 +81,18 @@ class _ExportPlatform:
     connected = True
     problems = ()
 
-    def __init__(self) -> None:
+    def __init__(self, find: Finder) -> None:
         self.time = 0.0
-        self.transcript = Transcript()
+        self.transcript = Transcript(anchors=1)
+        self._find = find
 
     def now(self) -> None:
         """The engine's own clock already follows the export."""
 
-    async def history(self, message: Message, limit: int) -> History:
-        return self.transcript.history(message, limit)
+    async def history(self, message: Message, limit: int = EARLIER_MESSAGES) -> History:
+        """Look anchors up in the export, since a thread's opener can be of any age."""
+        anchors = map(self._find, filter(None, (message.place.thread, message.reply_to)))
+        return History(self.transcript.history(message, limit).recent, [*filter(None, anchors)])
 
     async def call_out_target(self, message: Message) -> None:
         """A call-out is a vote, and votes change no action."""
@@ -108,12 +114,13 @@ def run_configs(config: Config, presets: Iterable[str]) -> dict[str, Config]:
 
 async def replay_messages(
     messages: Iterable[ExportedMessage],
+    find: Finder,
     configs: Mapping[str, Config],
     classifier: Classifier,
     adjustment: Adjustment | None,
 ) -> AsyncGenerator[Replayed, None]:
     """Take messages in order of time through one engine for each config."""
-    cache, platform = _CachingClassifier(classifier, adjustment), _ExportPlatform()
+    cache, platform = _CachingClassifier(classifier, adjustment), _ExportPlatform(find)
     thresholds = [policy.configured_thresholds(classifier, each) for each in configs.values()]
     lowest = {detector: min(each[detector] for each in thresholds) for detector in Detector}
     async with _open_inboxes(configs, cache, platform) as inboxes:
@@ -133,7 +140,7 @@ async def replay_messages(
                     continue
                 cache.remember(message.text, verdict)
                 outcomes = {run: await _handle(inbox, message) for run, inbox in inboxes.items()}
-                yield Replayed(message, outcomes, _earlier(platform.transcript.history(message)))
+                yield Replayed(message, outcomes, _earlier(await platform.history(message)))
 
 
 @asynccontextmanager

@@ -80,7 +80,7 @@ class ExportReader:
     def _json_reader(self, file: ExportFile, first: str) -> Iterator[ExportedMessage] | None:
         """Return a file's messages, or None if the bot would never hear them."""
         folder, is_day = file.path.parent, DAY_FILE.fullmatch(file.path.name)
-        header = {"ts": None} if is_day and first == "[" else _header(file)
+        header: dict[str, Any] = {"ts": ""} if is_day and first == "[" else _header(file)
         with well_formed(file.name):
             if first == "[" and "ts" in header:
                 is_heard = self._slack.is_heard(folder.parent, folder.name)

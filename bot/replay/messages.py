@@ -1,11 +1,12 @@
-"""A message of an export."""
+"""The messages of an export."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 from bot.events import Message, Place
+from bot.store.spool import Spool
 from classifiers.errors import UserError
 
 MAX_TEXT_CHARS = 40_000
@@ -30,26 +31,48 @@ class ExportedMessage(Message):
         if not (all(isinstance(each, str) for each in texts) and 0 <= self.sent_at < _YEAR_3000):
             raise ValueError("a field has the wrong type or range")
 
-    def to_json(self) -> list[Any]:
-        """Return what `from_json` takes."""
-        place = [self.place.server, self.place.channel, self.place.thread]
-        message = [self.id, self.author, self.text[:MAX_TEXT_CHARS], self.sent_at, self.reply_to]
-        names = [self.channel_name, self.author_name]
-        shown = self.display_text and self.display_text[:MAX_TEXT_CHARS]
-        return [place, message, *names, self.is_member, shown]
 
-    @classmethod
-    def from_json(cls, value: list[Any]) -> Self:
-        """Undo `to_json`."""
-        place, message, channel_name, author_name, is_member, display_text = value
-        return cls(
-            Place(*place),
-            *message,
-            channel_name=channel_name,
-            author_name=author_name,
-            is_member=is_member,
-            display_text=display_text,
-        )
+class SortedMessages:
+    """An export's messages, each once, in order of time. They wait on disk."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+
+    def __len__(self) -> int:
+        return len(self._spool)
+
+    def __iter__(self) -> Iterator[ExportedMessage]:
+        return map(_restored, self._spool)
+
+    def add(self, message: ExportedMessage) -> None:
+        """Keep a message, unless an overlapping file has given it already."""
+        place, text = message.place, message.text[:MAX_TEXT_CHARS]
+        value = [
+            [place.server, place.channel, place.thread],
+            [message.id, message.author, text, message.sent_at, message.reply_to],
+            message.channel_name,
+            message.author_name,
+            message.is_member,
+            message.display_text and message.display_text[:MAX_TEXT_CHARS],
+        ]
+        self._spool.add(message.sent_at, message.id, value)
+
+    def find(self, message_id: str) -> ExportedMessage | None:
+        """Return a message, if the export holds it."""
+        value = self._spool.get(message_id)
+        return _restored(value) if value else None
+
+
+def _restored(value: list[Any]) -> ExportedMessage:
+    place, message, channel_name, author_name, is_member, display_text = value
+    return ExportedMessage(
+        Place(*place),
+        *message,
+        channel_name=channel_name,
+        author_name=author_name,
+        is_member=is_member,
+        display_text=display_text,
+    )
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from classifiers.records import Record
 from classifiers.verdict import Detector, Verdict, Veto
 
 CONVERSATION_FIELDS = ("conversation", "author", "time")
+_NO_TIME = ("", "na", "n/a", "nan", "null")
 _PLACE = Place("file", "conversation")
 # Before exactly three digits, a comma could as well mark thousands.
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)(?=\d+$)")
@@ -52,7 +53,7 @@ def to_row(record: Record) -> Row:
 
 
 def _seconds(record: Record) -> float:
-    if not (given := record["time"].strip()):
+    if (given := record["time"].strip()).lower() in _NO_TIME:
         return UNKNOWN_TIME
     with suppress(ValueError):
         if math.isfinite(seconds := float(_DECIMAL_COMMA.sub(".", given))):

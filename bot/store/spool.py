@@ -15,7 +15,8 @@ class Spool:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._count = 0
-        connection.execute("CREATE TABLE items (time, key, value, UNIQUE (time, key))")
+        connection.execute("CREATE TABLE items (time, key, value, UNIQUE (key, time))")
+        connection.execute("CREATE INDEX by_time ON items (time)")
 
     def __len__(self) -> int:
         return self._count
@@ -25,6 +26,11 @@ class Spool:
         row = time, json.dumps(key), json.dumps(value)
         added = self._connection.execute("INSERT OR IGNORE INTO items VALUES (?, ?, ?)", row)
         self._count += added.rowcount
+
+    def get(self, key: str) -> Any:
+        """Return a value that has this key, or None."""
+        found = self._connection.execute("SELECT value FROM items WHERE key = ?", [json.dumps(key)])
+        return next((json.loads(value) for (value,) in found), None)
 
     def __iter__(self) -> Iterator[Any]:
         rows = self._connection.execute("SELECT value FROM items ORDER BY time, rowid")

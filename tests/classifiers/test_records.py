@@ -55,7 +55,7 @@ def test_a_message_is_not_taken_for_a_header(tmp_path, first):
         ("a.csv", "text,Text\na,b\n", "two columns"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: expected one JSON object"),
         ("a.jsonl", '{"text": null}\n', 'line 1: "text" is missing'),
-        ("a.json", '[{"text": "a"}, {"text": ', "a.json is damaged"),
+        ("a.json", '[{"text": "a"}, {"text": ', "a.json is damaged.* after item 1"),
         ("a.json", '[{"text": "a"}, null]', 'item 2: "text" is missing'),
         pytest.param("a.json", "[" * 100_000, "a.json is damaged", id="deep"),
         ("a.tsv", 'text\n"never again\nit is 27"\n', "line 2 opens a quotation"),
@@ -137,6 +137,13 @@ def test_an_endless_row_is_refused_in_little_memory(tmp_path, monkeypatch, name,
         assert tracemalloc.get_traced_memory()[1] < 5_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_empty_lines_are_limited_between_rows_and_not_in_all(tmp_path, monkeypatch):
+    monkeypatch.setattr("classifiers.streams.MAX_ROW_LINES", 100)
+    assert len(read(tmp_path, "a.txt", ("\n" * 90 + "hello") * 3)) == 3
+    with pytest.raises(UserError, match="over 100 lines without a whole row"):
+        read(tmp_path, "a.txt", "\n" * 110 + "hello")
 
 
 def test_the_limit_is_for_one_row_and_not_for_a_file_on_one_line(tmp_path, monkeypatch):
