@@ -13,11 +13,13 @@ def chat(config: ConfigOption = None) -> None:
 
     from bot.config import load_classifier, load_config
     from bot.engine.sending import REACTION
+    from bot.learning.schedule import refit_outdated
     from bot.monitoring.logs import configure_logging
     from bot.platforms.keyboard import Keyboard
     from bot.platforms.terminal import HERE, WELCOME, TerminalPlatform, chat_config
     from bot.policy import SHOWN
     from bot.service import open_engine
+    from bot.settings.scopes import OPERATOR
 
     settings = chat_config(load_config(config))
     configure_logging(settings.log.model_copy(update={"level": "warning"}))
@@ -36,6 +38,7 @@ def chat(config: ConfigOption = None) -> None:
     async def talk() -> None:
         async with open_engine(settings, classifier) as engine:
             server = f"{terminal.name}:{HERE.server}"
+            await refit_outdated(settings, engine.store, classifier, OPERATOR, server)
             for last in await engine.store.actions.latest(server, None, SHOWN):
                 if last.visible:
                     terminal.carry_on_from(last.message, last.reply, REACTION[last.detector])

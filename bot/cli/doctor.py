@@ -76,10 +76,13 @@ def _check_secrets(secrets: "Secrets", config_file: Path | None) -> list[Finding
 
 
 def _check_models(config: "Config") -> list[Finding]:
+    from bot.cli.doctor_records import check_learned_models
     from bot.config import load_classifier
     from classifiers.bert.device import unused_gpu
 
-    findings = [Finding(f"Version {load_classifier(config).version} loads and runs.")]
+    classifier = load_classifier(config)
+    findings = [Finding(f"Version {classifier.version} loads and runs.")]
+    findings += check_learned_models(config, classifier)
     if gpu := unused_gpu(config.device):
         findings.append(Finding(gpu, "note"))
     return findings

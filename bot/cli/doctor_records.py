@@ -8,10 +8,12 @@ from datetime import UTC, datetime
 
 from bot.config import Config
 from bot.events import Place
+from bot.learning.history import set_aside_notes
+from bot.learning.model import Versioned
 from bot.platforms.findings import Finding, Level
 from bot.policy import DAY
 from bot.settings.scopes import SERVER_WIDE, ServerState, Settings
-from bot.store import open_store
+from bot.store import StoreError, open_store
 from bot.store.problems import Problem
 
 MAX_SERVERS = 500
@@ -32,6 +34,19 @@ class Records:
 def read_records(config: Config) -> Records:
     """Check the database and read it; raise `UserError` if it is unusable."""
     return asyncio.run(_read(config, time.time()))
+
+
+def check_learned_models(config: Config, classifier: Versioned) -> list[Finding]:
+    """Warn of learned models that are set aside."""
+
+    async def read() -> list[str]:
+        async with open_store(config.database_location) as store:
+            return await set_aside_notes(store, classifier)
+
+    try:
+        return [Finding(note, "warning") for note in asyncio.run(read())[:MAX_OBSTACLES]]
+    except StoreError:
+        return []  # `read_records` reports it.
 
 
 async def _read(config: Config, now: float) -> Records:

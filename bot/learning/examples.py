@@ -16,7 +16,7 @@ from classifiers.verdict import Detector
 
 MAX_EXAMPLES = 50_000
 _TRUTHS = {
-    **dict.fromkeys(("1", "+1", "true", "yes", "y", "positive"), True),
+    **dict.fromkeys(("1", "true", "yes", "y", "positive"), True),
     **dict.fromkeys(("0", "-1", "false", "no", "n", "negative"), False),
 }
 _DETECTORS = {"joke": Detector.TWSS, "jokes": Detector.TWSS} | {at.value: at for at in Detector}
@@ -68,9 +68,9 @@ def read_examples(path: Path, default: Detector) -> Examples:
 
 def _truth(record: Record) -> bool:
     word = record["label"].strip().lower()
-    whole, _, decimals = word.replace(",", ".").partition(".")
-    if whole not in _TRUTHS or decimals.strip("0"):
+    try:
+        return _TRUTHS[word] if word in _TRUTHS else _TRUTHS[f"{float(word.replace(',', '.')):g}"]
+    except (ValueError, KeyError):
         raise UserError(
             f"{record.place}: the label {word[:20]!r} is not 1 or 0, true or false, yes or no."
-        )
-    return _TRUTHS[whole]
+        ) from None

@@ -18,7 +18,6 @@ def next_steps(config: Config, calibration: Calibration, server: ServerReport) -
     """Yield advice for one server, the most pressing first. Commands are in backticks."""
     defaults = config.default_settings()
     for detector in Detector:
-        yield from _on_threshold(config, calibration, server, detector)
         for channel in server.channels:
             own = [each for each in server.current[detector] if each.action.channel == channel]
             if not own:
@@ -32,6 +31,7 @@ def next_steps(config: Config, calibration: Calibration, server: ServerReport) -
                     f"Most {wording.ACTION[detector]}s fall flat in channel {channel}. "
                     f"`/twss-admin disable {name}` there stops them."
                 )
+        yield from _on_threshold(config, calibration, server, detector)
     settings = server_wide(server.state, defaults)
     if settings.learning and not config.retrain.every_hours:
         yield (

@@ -71,10 +71,10 @@ class Fitter:
         self, reference: Reference, detector: Detector, threshold: float, beneath: Scores
     ) -> None:
         """`threshold` is in log-odds, and `beneath` is what the operator has learned already."""
-        self._steps = getattr(reference, "steps", 1)
+        self._steps = reference.steps
 
         def read(picked: Mask) -> LabelledVectors:
-            vectors = reference.vectors[picked]
+            vectors: np.ndarray = reference.vectors[picked]
             scores = reference.log_odds[picked, column(detector)] + self._moves(vectors, beneath)
             signs = np.where(reference.kinds[picked] == CHAT, -1.0, 1.0)
             return LabelledVectors(vectors, scores - threshold, signs, reference.stands_for[picked])
@@ -86,7 +86,8 @@ class Fitter:
             reference.rows(detector, detector, anchors=True)
             | reference.rows(detector, CHAT, anchors=True)
         )
-        self._anchors = replace(anchors, vectors=anchors.vectors * np.float32(self._steps))
+        steps = np.asarray(self._steps, np.float32)
+        self._anchors = replace(anchors, vectors=anchors.vectors * steps)
         for sign, total in ((1, POSITIVES_WEIGHT), (-1, CHAT_WEIGHT)):
             side = self._anchors.signs == sign
             self._anchors.weights[side] *= total / self._anchors.weights[side].sum()

@@ -16,7 +16,14 @@ from bot.store import open_store
 from bot.store.learning import Learning
 from classifiers.errors import UserError
 from classifiers.verdict import Detector
-from tests.bot.learning.feedback import GARDEN, NEW_GARDEN, OFFICE, like
+from tests.bot.learning.feedback import (
+    GARDEN,
+    NEW_GARDEN,
+    NEW_OFFICE,
+    OFFICE,
+    like,
+    write_release_database,
+)
 
 
 @pytest.fixture
@@ -82,7 +89,7 @@ def test_a_bad_example_is_named(content, complaint):
 
 
 def test_labels_are_read_as_people_write_them():
-    Path("a.csv").write_text("text;label\na;TRUE\nb; no\nc;1,0\nd;0.0\ne;-1")
+    Path("a.csv").write_text("text;label\na;TRUE\nb; no\nc;1,0\nd;0e+00\ne;-1")
     (read,) = read_examples(Path("a.csv"), Detector.SARCASM).values()
     assert read == {"a": True, "b": False, "c": True, "d": False, "e": False}
 
@@ -133,7 +140,18 @@ def test_giving_up_is_a_failure(cli, monkeypatch):
     async def outdated(*arguments):
         return None
 
-    store_likes(GARDEN[:25])
+    store_likes(GARDEN)
     monkeypatch.setattr(Learning, "add_model", outdated)
     with pytest.raises(UserError, match="did not finish for slack:s1"):
         cli("retrain")
+
+
+@pytest.mark.parametrize("command", ["score new.txt", "chat"])
+def test_the_releases_examples_are_refitted_for_the_terminal(cli, sqlite, monkeypatch, command):
+    monkeypatch.setenv("TWSS_BOT_DATABASE", sqlite)
+    write_release_database(sqlite)
+    Path("new.txt").write_text(lines := "\n".join(NEW_OFFICE))
+    assert "Model 1 (operator's examples) is set aside" in " ".join(cli("doctor").split())
+    assert re.search("reply|she said", cli(*command.split(), input=lines))
+    assert re.search("Model 4, operator's.*: active", cli("models", "list"))
+    assert "Model 1 is set aside" in cli("models", "rollback")

@@ -1,9 +1,11 @@
 """An odd taste that no bundled model has, and ways to put feedback in the store."""
 
+import gzip
 import itertools
 import random
 import time
 from dataclasses import asdict
+from pathlib import Path
 
 from bot.learning.retraining import Retrainer
 from bot.learning.schedule import learning_jobs
@@ -111,3 +113,12 @@ async def run_schedule(chat):
 async def has_learned(chat, lines, **options):
     """Say whether any of the lines gets a reply. Which of them do depends on the bundled models."""
     return any([await chat.replies_to(line, "eve", **options) for line in lines])
+
+
+def write_release_database(location):
+    """Release 0.1.0 wrote it: the operator taught OFFICE, and two servers taught GARDEN.
+
+    The second server's messages were then deleted.
+    """
+    packed = Path(__file__).with_name("release-0.1.db.gz").read_bytes()
+    Path(location).write_bytes(gzip.decompress(packed))

@@ -1,8 +1,6 @@
 """What happens unasked: the daily round, and the refit after an upgrade."""
 
 import asyncio
-import gzip
-from pathlib import Path
 
 import pytest
 
@@ -27,6 +25,7 @@ from tests.bot.learning.feedback import (
     retrain,
     run_schedule,
     voted,
+    write_release_database,
 )
 from tests.bot.stand_ins import NotingPlatform
 
@@ -100,12 +99,7 @@ async def test_it_learns_from_the_newest_labels_only(chat, monkeypatch):
 
 
 async def test_what_the_release_learned_is_refitted_unasked(sqlite, classifier):
-    """Release 0.1.0 wrote the file: the operator taught OFFICE, and two servers taught GARDEN.
-
-    The second server's messages were then deleted.
-    """
-    written = Path(__file__).with_name("release-0.1.db.gz").read_bytes()
-    Path(sqlite).write_bytes(gzip.decompress(written))  # noqa: ASYNC240
+    write_release_database(sqlite)
     config = {"defaults": UNPACED, "retrain": {"every_hours": 0}, "retention_days": 36_500}
     async with Community(sqlite, classifier=classifier, **config) as chat:
         assert len(await history.set_aside_notes(chat.store, classifier)) == 3
