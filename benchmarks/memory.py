@@ -13,8 +13,7 @@ from training.tables import Table
 SERVERS_PER_SHARD = 2500
 CHANNELS_PER_SERVER = 10
 MEMBERS = 100_000
-BURST = 500
-BURSTS_AHEAD = 2
+BURST = 250
 KEPT = 10_000
 SLACK_SHARE = 0.2
 READINGS = 5
@@ -61,7 +60,7 @@ async def readings(bot, texts, messages):
                 round(time.monotonic() - started),
                 round(cpu_seconds(bot)),
             ]
-        await bot.has_handled(sent - BURSTS_AHEAD * BURST, pause=0.1)
+        await bot.has_handled(sent - BURST)
         for chat, members, _ in crowds:
             while chat.posts:
                 await chat.react(chat.posts.pop(), "👍", chance.choice(members))

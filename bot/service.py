@@ -16,6 +16,7 @@ from bot.events import Platform, PlatformError
 from bot.learning.schedule import learning_jobs
 from bot.monitoring.endpoints import serve_endpoints
 from bot.monitoring.health import HealthCheck, PlatformHealth
+from bot.monitoring.memory import release_free_memory
 from bot.platforms.registry import Connector
 from bot.policy import Clock
 from bot.store import StoreError, open_store
@@ -32,6 +33,7 @@ CLOSE_SECONDS = 1.0
 REFRESH_SECONDS = 1.0
 PROBLEMS_SECONDS = 5.0
 CHANNELS_SECONDS = 600.0
+MEMORY_SECONDS = 5.0
 SETTLE_SECONDS = 30.0
 FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
@@ -79,7 +81,10 @@ async def serve(
             platforms = Platforms(engine)
             thread = engine.scorer.queue.thread
             jobs = learning_jobs(config, engine.store, cast("Classifier", classifier), thread)
-            jobs.append((CHANNELS_SECONDS, platforms.check_channels))
+            jobs += [
+                (CHANNELS_SECONDS, platforms.check_channels),
+                (MEMORY_SECONDS, release_free_memory),
+            ]
             async with serve_endpoints(config.metrics, engine.metrics, platforms.report_health):
                 log.info("started", extra={"model": classifier.version})
                 async with (

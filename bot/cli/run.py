@@ -15,9 +15,11 @@ def run(config: ConfigOption = None) -> None:
 
     from bot.config import find_config, load_classifier, load_config, load_secrets
     from bot.monitoring.logs import configure_logging
+    from bot.monitoring.memory import use_one_heap
     from bot.platforms.registry import connectors
     from bot.service import serve
 
+    use_one_heap()
     settings = load_config(config)
     configure_logging(settings.log)
     platforms = connectors(settings, load_secrets(find_config(config)))

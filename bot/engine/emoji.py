@@ -1,6 +1,10 @@
 """Which emoji are votes, in any platform's spelling."""
 
+import json
 import re
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any
 
 import emoji as emoji_names
 
@@ -21,14 +25,25 @@ def canonical(spelling: str) -> str:
     name = _CUSTOM.sub(r"\1", _TONES.sub("", spelling.strip())).strip(":")
     if emoji_names.is_emoji(name) or _ID.fullmatch(name):
         return name
-    # Slack's names come from this table. It takes 6 MB, which a bot on Discord never needs.
-    from emoji_data_python import emoji_short_names  # type: ignore[import-untyped]
-
     name = name.lower()
-    if known := emoji_short_names.get(name):
-        return _TONES.sub("", known.char)
+    if known := _slack_names().get(name):
+        return _TONES.sub("", known)
     symbol = emoji_names.emojize(f":{name}:", language="alias")
     return name if symbol.startswith(":") else _TONES.sub("", symbol)
+
+
+@cache
+def _slack_names() -> dict[str, str]:
+    """Read the emoji-data table, which Slack uses. Importing its package would keep 5 MB of it."""
+    names: dict[str, str] = {}
+
+    def add(entry: dict[str, Any]) -> None:
+        for name in entry.get("short_names", ()):
+            names[name] = "".join(chr(int(code, 16)) for code in entry["unified"].split("-"))
+
+    table = distribution("emoji-data-python").locate_file("emoji_data_python/data/emoji.json")
+    json.loads(table.read_text(encoding="utf-8"), object_hook=add)
+    return names
 
 
 class VoteEmoji:

@@ -39,7 +39,7 @@ class RecentOutcomes:
     """Kept in memory only, and bounded."""
 
     def __init__(self) -> None:
-        self._silences: LRUCache[tuple[str, str], tuple[Silence, float]] = LRUCache(20_000)
+        self._silences: LRUCache[tuple[str, str], tuple[Silence, float]] = LRUCache(5_000)
         self._reasons: LRUCache[int, tuple[Reason, ...]] = LRUCache(2_000)
 
     def add(self, server: str, channel: str, outcome: Outcome, now: float) -> None:

@@ -107,11 +107,11 @@ class BotProcess:
         """Count the messages that the bot has finished with since it started."""
         return int(await self.metric("twss_messages_total", **labels))
 
-    async def has_handled(self, count, pause=0.02):
+    async def has_handled(self, count):
         async def reached():
             return await self.handled() >= count
 
-        await eventually(reached, pause)
+        await eventually(reached)
 
     async def _get(self, path):
         async with aiohttp.request("GET", f"http://127.0.0.1:{self._port}/{path}") as response:
