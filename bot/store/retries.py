@@ -19,6 +19,12 @@ async def retry_on_store_error(
     call: Callable[[], Awaitable[T]], seconds: float = RETRY_SECONDS
 ) -> T:
     """Repeat a call, less and less often, until it works or the time is up."""
+    try:
+        # Nearly every call works at once, and tenacity's set-up costs more than a cached query.
+        return await call()
+    except StoreError:
+        if seconds <= 0:
+            raise
 
     # tenacity awaits only coroutine functions, and `call` may be a lambda.
     async def attempt() -> T:
