@@ -4,6 +4,7 @@ import json
 import re
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import emoji as emoji_names
@@ -42,7 +43,7 @@ def _slack_names() -> dict[str, str]:
             names[name] = "".join(chr(int(code, 16)) for code in entry["unified"].split("-"))
 
     table = distribution("emoji-data-python").locate_file("emoji_data_python/data/emoji.json")
-    json.loads(table.read_text(encoding="utf-8"), object_hook=add)
+    json.loads(Path(str(table)).read_bytes(), object_hook=add)
     return names
 
 
