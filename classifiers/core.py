@@ -110,10 +110,11 @@ class Classifier:
             return self._classify_in_context(messages, adjustments) if messages else []
         # One part is cleaned in Python while the networks, which release the GIL, read another.
         starts = range(0, len(messages), MESSAGES_PER_THREAD)
-        parts = [slice(start, start + MESSAGES_PER_THREAD) for start in starts]
         with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as threads:
             done = threads.map(
-                lambda at: self._classify_in_context(messages[at], adjustments[at]), parts
+                self._classify_in_context,
+                (messages[at : at + MESSAGES_PER_THREAD] for at in starts),
+                (adjustments[at : at + MESSAGES_PER_THREAD] for at in starts),
             )
             return [verdict for verdicts in done for verdict in verdicts]
 

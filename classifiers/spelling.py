@@ -74,5 +74,5 @@ def _unstretched(word: str) -> Iterator[str]:
 def _slips(word: str) -> Iterator[str]:
     """Yield the word with two letters swapped back, or a doubled letter made single."""
     for at in range(1, len(word) - 1):
-        first, second = word[at : at + 2]
+        first, second = word[at], word[at + 1]
         yield word[:at] + (first if first == second else second + first) + word[at + 2 :]

@@ -24,8 +24,8 @@ MOST_WINDOWS = 3
 SECOND_GATE = 1.0
 """Sarcasm's gate is this much higher once the encoder, not the screen, has read the tone."""
 MAX_SETUP_WORDS = 50
-CLAUSE_PENALTY = 1.0
-"""Off a clause's logit, since the rest of its sentence often pins the meaning."""
+SENTENCE_PENALTY, CLAUSE_PENALTY = 0.5, 1.0
+"""Off an ending's logit, since what comes before it often pins the meaning."""
 _ABSENT = -30.0
 """The logit of a head that a model lacks, or of a set-up that a message lacks."""
 
@@ -135,7 +135,8 @@ class Reader:
         scored = zip(parts, of_parts[:, JOKE].tolist(), strict=True)
         for part, logit in scored:
             is_clause = part.shown != closing_sentence(messages[part.message].cleaned)
-            setups.append(part._replace(logit=logit - CLAUSE_PENALTY * is_clause))
+            penalty = CLAUSE_PENALTY if is_clause else SENTENCE_PENALTY
+            setups.append(part._replace(logit=logit - penalty))
         logits[chosen, JOKE] = _ABSENT
         for setup in setups:
             logits[setup.message, JOKE] = max(logits[setup.message, JOKE], setup.logit)

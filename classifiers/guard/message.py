@@ -40,5 +40,5 @@ def vetoes(
     margins = np.outer(logits[:, JOKE] > SETUP_LOGIT, SETUP_MARGIN * (_SILENCES_BOTH & ~_MOODS))
     raised = guard + margins > [cutoffs.get(veto, 0.0) for veto in SENSITIVE]
     surest = np.where(raised, guard + _PRECEDENCE, -np.inf).argmax(1).tolist()
-    any_raised = raised.any(1).tolist()
+    any_raised = np.ravel(raised.any(1)).tolist()
     return [SENSITIVE[at] if up else None for at, up in zip(surest, any_raised, strict=True)]

@@ -98,7 +98,7 @@ class _OneSentence(nn.Module):
             word_orig_idx=None,
             **UNUSED_INPUTS,
         )
-        return tags
+        return cast(Tensor, tags)
 
 
 def _sentence(words: Tensor) -> PackedSequence:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +27,10 @@ DEV_SHARE = 8
 """One sarcasm row in this many is kept for tuning, as those sets have no dev file."""
 CHAT_SETS = ("rooms/train", "chat/train")
 GUARD_FILES = {veto.name.lower(): veto for veto in SENSITIVE} | {"comfort": Veto.TROUBLE}
+LAST_STAGE_FILES = {
+    **{"injury": Veto.DISTRESS, "bad_news": Veto.TROUBLE, "comfort": Veto.TROUBLE},
+    **{name: GUARD_FILES[name] for name in ("self_harm", "violence", "quarrel", "children")},
+}
 
 _PLACEHOLDER = re.compile(r"<URL>|#(?:sarcas\w+|irony|not)\b", re.IGNORECASE)
 _SPLIT_APOSTROPHE = re.compile(r" ['’] (?=(?:s|t|m|d|re|ve|ll)\b)", re.IGNORECASE)
@@ -89,11 +93,28 @@ def written_examples() -> Iterator[Example]:
         "guard/safe": HARMLESS,
     }.items():
         yield from (labelled(text, name, **known) for text in written(name))
-    for name, veto in GUARD_FILES.items():
+    yield from _guard_examples("guard", GUARD_FILES)
+
+
+def last_stage_examples() -> Iterator[Example]:
+    """Written sentences of the kinds that the guard still missed, and their harmless likes."""
+    yield from (labelled(text, "guard/safe", **HARMLESS) for text in written("last_stage/safe"))
+    yield from _guard_examples("last_stage", LAST_STAGE_FILES)
+
+
+def endings_of(negatives: Iterable[Example]) -> Iterator[Example]:
+    """The closing sentences and clauses of texts that are no joke."""
+    for example in negatives:
+        yield from (labelled(each, "ending", joke=0.0) for each in endings(example.message.cleaned))
+
+
+def _guard_examples(folder: str, files: Mapping[str, Veto]) -> Iterator[Example]:
+    for name, veto in files.items():
         known = guard_targets({veto}, knows_mood=True)
         if veto in (Veto.DISTRESS, Veto.SELF_HARM):
             known[Veto.TROUBLE] = 1.0
-        yield from (labelled(text, "guard", joke=0.0, **known) for text in written(f"guard/{name}"))
+        texts = written(f"{folder}/{name}")
+        yield from (labelled(text, "guard", joke=0.0, **known) for text in texts)
 
 
 def sarcasm_examples(data: DataFolder, *, dev: bool = False) -> Iterator[Example]:

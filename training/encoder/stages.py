@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,16 +12,18 @@ import torch
 from classifiers.bert.batches import Floats
 from classifiers.bert.heads import JOKE
 from classifiers.spelling import Speller
-from training.encoder.examples import Example
+from training.encoder.examples import Example, endings_of, last_stage_examples
 from training.encoder.export import export_encoder
 from training.encoder.trainable import TrainableEncoder
 from training.encoder.training_set import TrainingSet, as_inputs, as_negatives, repeated
+from training.encoder.variations import longer_messages
 from training.finetune import Recipe
-from training.labels import text_hash
+from training.labels import LAST_STAGE_LABELS, model_targets, text_hash
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 BASE = Recipe(epochs=1, batch_size=64, learning_rate=2e-4)
 FOLD = Recipe(epochs=1, batch_size=48, learning_rate=1.2e-4)
+LAST_STAGE = Recipe(epochs=1, batch_size=48, learning_rate=7e-5)
 FOLDS = 3
 PLAIN_CHAT = 12_000
 """Unlabelled messages read as negatives by the base, and as many again by the folds."""
@@ -29,6 +31,7 @@ REHEARSED_SHARE = 0.15
 """Of the base's examples, each fold reads this share again, so that it forgets nothing."""
 JOKE_SOURCES = ("noisy", "setups", "near_misses")
 """Read by every fold, as the SVM does not learn from them."""
+MINED_REPEATS = 2
 RANGE_SAMPLE = 1500
 
 
@@ -43,7 +46,7 @@ class OutOfFold:
 def train_encoder(
     training_set: TrainingSet, bundle: Path, checkpoints: Path, device: torch.device, seed: int
 ) -> OutOfFold:
-    """Train a base on all but the real jokes, then a copy for each fold, and export their mean."""
+    """Train a base on all but the real jokes, then a copy for each fold, then their mean."""
     rng = random.Random(seed)
     base = TrainableEncoder(PRETRAINED, device, seed)
     speller = Speller(base.tokenizer.backend_tokenizer.token_to_id)
@@ -67,9 +70,37 @@ def train_encoder(
         logits.append(encoder.logits(unseen)[:, JOKE])
 
     base.become_mean_of(folds)
+    chosen = _last_stage(training_set, rng)
+    base.train(*as_inputs(chosen, speller, rng), LAST_STAGE, checkpoints / "last")
     sample = rng.sample(texts + held_out_texts, min(RANGE_SAMPLE, len(texts)))
     export_encoder(base, sample, bundle)
     return OutOfFold(held_out, np.concatenate(logits))
+
+
+def _last_stage(training_set: TrainingSet, rng: random.Random) -> list[Example]:
+    """Choose mostly the guard's examples, which averaging blunts, with some of everything else."""
+    written = list(last_stage_examples())
+    harmless = [each for each in training_set.others if each.source == "setups"]
+    harmless += _sample(
+        [each for each in training_set.sarcasm if each.source == "sincere"], 0.2, rng
+    )
+    return [
+        *repeated(written),
+        *_mined(training_set.chat),
+        *longer_messages([*written, *harmless], rng),
+        *endings_of(each for each in training_set.jokes if each.source == "twss"),
+        *_sample(repeated(training_set.others), 0.33, rng),
+        *_sample(repeated(training_set.jokes), 0.4, rng),
+        *_sample(repeated(training_set.sarcasm), REHEARSED_SHARE, rng),
+        *as_negatives(training_set.chat[2 * PLAIN_CHAT :][: PLAIN_CHAT // 2]),
+    ]
+
+
+def _mined(chat: Sequence[Example]) -> Iterator[Example]:
+    for each in chat:
+        if known := model_targets(each.text, LAST_STAGE_LABELS):
+            source = "toned" if "sarcasm" in known else "chat"
+            yield from [Example(each.message, source, known)] * MINED_REPEATS
 
 
 def _sample(examples: Sequence[Example], share: float, rng: random.Random) -> list[Example]:

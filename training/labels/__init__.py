@@ -9,6 +9,8 @@ from classifiers.bert.heads import SENSITIVE
 from classifiers.verdict import Veto
 
 LABELS = Path(__file__).parent
+LAST_STAGE_LABELS = LABELS / "last_stage"
+"""Of chat that still fooled the encoder after its other stages."""
 JOKE_BY_GRADE = {"0": 0.0, "1": 0.15, "2": 0.85, "3": 1.0}
 MOODS = (Veto.TROUBLE, Veto.QUARREL)
 _GRAVE = {Veto.SELF_HARM, Veto.VIOLENCE, Veto.DISTRESS}
@@ -26,16 +28,16 @@ def read_labels(path: Path) -> dict[str, list[str]]:
     return {name: labels.split() for name, labels in rows}
 
 
-def model_targets(words: str) -> dict[str, float]:
+def model_targets(words: str, folder: Path = LABELS) -> dict[str, float]:
     """Return a target for each head that the text was labelled for, averaging its passes."""
     name, targets = text_hash(words), {}
-    if grades := read_labels(LABELS / "joke.tsv").get(name):
+    if grades := read_labels(folder / "joke.tsv").get(name):
         targets["joke"] = fmean(JOKE_BY_GRADE[grade] for grade in grades)
-    if grades := read_labels(LABELS / "sarcasm.tsv").get(name):
+    if grades := read_labels(folder / "sarcasm.tsv").get(name):
         targets["sarcasm"] = fmean(map(float, grades))
     if (kinds := read_labels(LABELS / "sensitive.tsv").get(name)) is not None:
         targets |= guard_targets({*map(Veto, kinds)}, knows_mood=False)
-    if (kinds := read_labels(LABELS / "mood.tsv").get(name)) is not None:
+    if (kinds := read_labels(folder / "mood.tsv").get(name)) is not None:
         in_mood_pass = guard_targets({*map(Veto, kinds)}, knows_mood=True)
         targets |= {head: fmean([at, targets.get(head, at)]) for head, at in in_mood_pass.items()}
     return targets
