@@ -53,9 +53,9 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # Past so many unfinished events, as in a long database outage, new ones of each kind are dropped.
+# Edits, deletions and removals never are.
 MAX_PENDING_MESSAGES = 8_000
 MAX_PENDING_VOTES = 20_000
-MAX_PENDING_ERASURES = 40_000
 
 GREETING = (
     'Hello! I say "That\'s what she said", rarely, and can mark sarcasm with 🙃. '
@@ -172,15 +172,12 @@ class PlatformInbox:
         if isinstance(event, Message):
             await self.handle_message(event)
             return
-        name = type(event).__name__.lower()
         erases = isinstance(event, Edited | Deleted | ChannelDeleted | Removed)
-        if self._tracker.pending < (MAX_PENDING_ERASURES if erases else MAX_PENDING_VOTES):
-            with self._tracker.track(name):
+        if erases or self._tracker.pending < MAX_PENDING_VOTES:
+            with self._tracker.track(type(event).__name__.lower()):
                 await self._dispatch(event)
         else:
             self._metrics.errors.labels("overload").inc()
-            if erases:
-                log.error("an event was not handled", extra={"type": name, "cause": "overload"})
 
     async def handle_message(self, message: Message) -> Outcome:
         """Take a message to its end, and say what became of it. Every message is counted."""

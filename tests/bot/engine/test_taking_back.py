@@ -2,11 +2,12 @@
 
 import asyncio
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
 from bot.engine.sending import OPT_OUT_REACH
-from bot.events import ChannelDeleted, Deleted, MemberKind, PlatformError, Removed
+from bot.events import ChannelDeleted, Deleted, Edited, MemberKind, PlatformError, Removed
 from bot.store import StoreError
 from tests.bot.community import MAIN, SIDE, THREAD, Community
 from tests.bot.stand_ins import SARCASM
@@ -138,13 +139,20 @@ async def test_a_message_from_before_a_removal_stores_nothing_after_it(sqlite):
         assert await chat.replies_to()
 
 
-async def test_overload_drops_messages_and_votes_before_erasures(chat, monkeypatch):
+@pytest.mark.parametrize("change", ["deletion", "edit", "channel", "removal"])
+async def test_overload_drops_messages_and_votes_but_never_an_erasure(chat, monkeypatch, change):
     await chat.admin("learning on")
     message = await chat.say()
-    for name in ("MAX_PENDING_MESSAGES", "MAX_PENDING_VOTES"):
-        monkeypatch.setattr(f"bot.engine.inbox.{name}", 0)
+    monkeypatch.setattr("bot.engine.tracking.EventTracker.pending", 10**9)
     await chat.say()
     await chat.react(f"re-{message.id}", "👍")
-    await chat.inbox.handle(Deleted("s1", (message.id,)))
+    assert await chat.votes() == []
+    events = {
+        "deletion": Deleted("s1", (message.id,)),
+        "edit": Edited(replace(message, text="(removed)")),
+        "channel": ChannelDeleted("s1", MAIN.channel),
+        "removal": Removed("s1"),
+    }
+    await chat.inbox.handle(events[change])
     assert chat.metric("twss_messages_total", platform="slack", outcome="late") == 1
-    assert (await chat.votes(), await chat.rows("texts")) == ([], [])
+    assert await chat.rows("texts") == []
