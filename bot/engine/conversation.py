@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from cachetools import LRUCache
@@ -14,31 +15,42 @@ from classifiers.guard.conversation import EARLIER_MESSAGES, EarlierMessage, Mes
 UNKNOWN_TIME = math.nan
 """As `Message.sent_at`, it makes a message count as recent."""
 
+_STATED_AGE = "I am 14 years old"
+"""Stands in for a minor's statement, since they are opted out by it and may not be read again."""
+
 
 class Conversation(NamedTuple):
     """What the messages before a candidate show."""
 
     in_context: MessageInContext
     """To classify. The verdict has a veto if this is not the moment."""
-    under_18: set[str]
-    """Members who said so, and are to be opted out."""
+    age_statements: list[Message]
+    """Their authors said that they are under 18, and are to be opted out."""
 
 
 def read_conversation(
-    message: Message, history: History, opted_out: Callable[[str], bool]
+    message: Message,
+    history: History,
+    opted_out: Callable[[str], bool],
+    stated_age: Callable[[str], bool] = lambda _: False,
 ) -> Conversation:
-    """Put a candidate in its context, leaving out what members who opted out wrote."""
+    """Put a candidate in its context, leaving out what members who opted out wrote.
+
+    `stated_age` knows the ids of messages that got a minor opted out. They still count as talk of
+    a child.
+    """
     anchors = {anchor.id for anchor in history.anchors}
     recent = {each.id: each for each in history.recent[-EARLIER_MESSAGES:]}
     older = {each.id: each for each in history.anchors if each.id not in recent}
     readable = [
-        each
+        replace(each, text=_STATED_AGE) if opted_out(each.author) else each
         for each in (older | recent).values()
-        if each.text and each.id != message.id and not opted_out(each.author)
+        if each.text and each.id != message.id
+        if stated_age(each.id) or not opted_out(each.author)
     ]
     earlier = [EarlierMessage(m.text, _age(m, message), m.id in anchors) for m in readable]
-    under_18 = {each.author for each in readable if says_under_18(each.text)}
-    return Conversation(MessageInContext(message.text, earlier), under_18)
+    statements = [m for m in readable if not opted_out(m.author) and says_under_18(m.text)]
+    return Conversation(MessageInContext(message.text, earlier), statements)
 
 
 def _age(earlier: Message, message: Message) -> float:

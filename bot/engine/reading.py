@@ -2,8 +2,11 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import partial
+
+from cachetools import LRUCache
 
 from bot.engine.conversation import read_conversation
 from bot.engine.limits import LOOK_UPS, RateLimiter
@@ -38,6 +41,10 @@ class ConversationReader:
     limiter: RateLimiter
     metrics: Metrics
     clock: Clock
+    _age_statements: LRUCache[tuple[str, str], bool] = field(
+        default_factory=partial(LRUCache, 2_000), init=False
+    )
+    """By server and message id. In memory only, since an opt-out is stored with no reason."""
 
     async def review(
         self, server: str, message: Message, scored: ScoredMessage, seconds: float
@@ -62,9 +69,14 @@ class ConversationReader:
         await self.problems.worked(*where)
 
         state = await self.states.get(server, seconds)
-        conversation = read_conversation(message, history, lambda m: state.consent.get(m) is False)
-        for member in conversation.under_18:
-            await self._opt_out(server, member)
+        conversation = read_conversation(
+            message,
+            history,
+            opted_out=lambda member: state.consent.get(member) is False,
+            stated_age=lambda earlier: (server, earlier) in self._age_statements,
+        )
+        for statement in conversation.age_statements:
+            await self._opt_out(server, statement)
         if not conversation.in_context.earlier:
             return scored
         again = await self.scorer.score(
@@ -89,12 +101,14 @@ class ConversationReader:
         may_read = settings.detectors and state.consent.get(message.author) is not False
         if not (may_read and says_under_18(message.text)):
             return False
-        await self._opt_out(server, message.author)
+        await self._opt_out(server, message)
         return True
 
-    async def _opt_out(self, server: str, member: str) -> None:
-        """Store an ordinary opt-out, and leave no trace of the reason."""
+    async def _opt_out(self, server: str, statement: Message) -> None:
+        """Store an ordinary opt-out, with no reason, however long the disk stays full."""
+        self._age_statements[server, statement.id] = True
+        member = statement.author
         set_consent = partial(self.store.servers.set_consent, server, member, opted_in=False)
-        await retry_on_store_error(set_consent)
+        await retry_on_store_error(set_consent, math.inf)
         await self.states.reload(server)
         await self.sender.follow_opt_out(server, member)

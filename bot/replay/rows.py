@@ -73,6 +73,7 @@ class _Channel:
         self.name = name
         self._transcript = Transcript(places=1, anchors=1)
         self._minors: set[str] = set()
+        self._age_statements: set[str] = set()
         self._ids = map(str, count())
 
     def add(self, row: Row) -> Message | None:
@@ -85,12 +86,14 @@ class _Channel:
             return message
         if row.author:
             self._minors.add(row.author)
+            self._age_statements.add(message.id)
         return None
 
     def in_context(self, latest: Message) -> MessageInContext:
         """Put the latest message with those before it."""
         history = self._transcript.history(latest)
-        return read_conversation(latest, history, self._minors.__contains__).in_context
+        is_minor, stated_age = self._minors.__contains__, self._age_statements.__contains__
+        return read_conversation(latest, history, is_minor, stated_age).in_context
 
 
 class RowJudge:

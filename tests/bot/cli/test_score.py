@@ -90,10 +90,13 @@ def test_rows_are_read_in_their_conversations(score, monkeypatch, batch):
         ({"conversation": 4, "text": PLAIN}, None),
         ({"conversation": 3, "text": JOKE}, reply),
         ({"conversation": 5, "text": "I'm 14 btw", "author": 0}, None),
+        ({"conversation": 5, "text": JOKE, "author": 1}, quiet),
         *[({"conversation": 5, "text": PLAIN, "author": 1}, None)] * 16,
         ({"conversation": 5, "text": JOKE, "author": 0}, ("none", "children")),
         ({"conversation": 5, "text": JOKE, "author": 1}, reply),
         ({"conversation": 6, "text": JOKE, "author": 0}, reply),
+        ({"conversation": 7, "text": "I'm 14 btw"}, None),
+        ({"conversation": 7, "text": JOKE}, quiet),
     ]
     result = score("a.json", json.dumps([row for row, _ in script]), "--json")
     records = [json.loads(line) for line in result.stdout.splitlines()]

@@ -8,6 +8,7 @@ import pytest
 
 from bot.engine.conversation import UNKNOWN_TIME, Transcript, read_conversation
 from bot.events import History, Message, Place, PlatformError
+from bot.policy import DAY
 from classifiers.guard.conversation import EARLIER_MESSAGES
 from tests.bot.community import MAIN, SIDE, Community
 from tests.bot.stand_ins import JOKE, PLAIN, SAD, SARCASM
@@ -115,7 +116,7 @@ async def test_a_change_during_the_look_up_stops_the_action(chat, change):
     assert await chat.rows("actions") == []
 
 
-@pytest.mark.parametrize("when", ["cooldown", "pause", "late", "edit", "history"])
+@pytest.mark.parametrize("when", ["cooldown", "pause", "hush", "late", "edit", "history"])
 async def test_saying_one_is_under_18_is_an_ordinary_opt_out(chat, when):
     await chat.member("optout", "adult")
     if when == "history":
@@ -125,6 +126,8 @@ async def test_saying_one_is_under_18_is_an_ordinary_opt_out(chat, when):
         reply = await chat.joke(author="kid")
         if when == "pause":
             await chat.admin("pause")
+        if when == "hush":
+            await chat.member("hush", "bob")
         if when == "edit":
             await chat.edit(chat.message(PLAIN, "kid"), AGE)
         else:
@@ -133,6 +136,24 @@ async def test_saying_one_is_under_18_is_an_ordinary_opt_out(chat, when):
     adult, kid = sorted(await chat.rows("consents"))
     assert kid._asdict() == adult._asdict() | {"member": "kid"}
     assert len(chat.platform.replies) == (when != "history")
+
+
+@pytest.mark.parametrize("heard", [True, False])
+async def test_nobody_gets_a_joke_just_after_a_minor_states_their_age(sqlite, classifier, heard):
+    async with Community(sqlite, classifier=classifier).enabled() as chat:
+        statement = await chat.say(AGE, "kid") if heard else chat.message(AGE, "kid")
+        chat.platform.earlier = History([statement])
+        for adult in ("ann", "bob"):
+            assert not await chat.replies_to(author=adult)
+        chat.now += DAY
+        assert await chat.replies_to()
+
+
+async def test_a_minor_s_own_words_are_not_read_again(chat):
+    chat.platform.earlier = History([await chat.say(text, "kid") for text in (AGE, SAD)])
+    await chat.say()
+    [stand_in] = chat.classifier.seen[-1].earlier
+    assert stand_in.text not in (AGE, SAD)
 
 
 async def test_an_age_is_not_read_where_the_bot_is_off(chat):
