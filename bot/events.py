@@ -41,7 +41,7 @@ class Message:
     reply_to: str | None = None
     """The id of the message that it replies to."""
     roles: frozenset[str] = frozenset()
-    """The ids of the author's roles, on a platform that has them."""
+    """The ids of the author's roles, on a platform that has them. A fetched message has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -282,6 +282,9 @@ class Platform(Protocol):
 
     async def member_kind(self, server: str, member: str) -> MemberKind:
         """Look up who someone is. The answer may be cached for a few minutes."""
+
+    async def roles_of(self, server: str, member: str) -> frozenset[str]:
+        """Look up the ids of a member's roles."""
 
     async def can_read(self, place: Place, member: str) -> bool:
         """Say whether a member may read a channel or thread; False when in doubt."""

@@ -11,7 +11,7 @@ from bot.engine.claims import Claims, Proposal
 from bot.engine.scoring import MessageScorer
 from bot.engine.states import StateCache
 from bot.engine.votes import VoteRecorder
-from bot.events import Flag, Message, Platform
+from bot.events import Flag, Message, Platform, PlatformError
 from bot.policy import SHOWN, ActionKind, Clock
 from bot.settings.scopes import Settings
 from bot.store import Store
@@ -105,8 +105,8 @@ class FlagHandler:
             if (
                 not settings.twss
                 or not policy.may_target(settings, state.consent.get(message.author))
-                or settings.excludes_author(message.author, message.roles)
                 or settings.excludes_text(message.text)
+                or await self._excludes_author(settings, message)
             ):
                 return False
             scored = scored or await self.scorer.score(
@@ -125,6 +125,16 @@ class FlagHandler:
             if await self.claims.claim(proposal) is not Refusal.OUTDATED:
                 return True
         return False
+
+    async def _excludes_author(self, settings: Settings, message: Message) -> bool:
+        """Look the author's roles up, which only new messages come with. In doubt, say yes."""
+        roles = message.roles
+        if settings.excluded_roles:
+            try:
+                roles = await self.platform.roles_of(message.place.server, message.author)
+            except PlatformError:
+                return True
+        return settings.excludes_author(message.author, roles)
 
 
 def _was_shown(action: Action) -> bool:

@@ -130,6 +130,10 @@ class TerminalPlatform:
         """The one member is the admin."""
         return MemberKind.ADMIN
 
+    async def roles_of(self, server: str, member: str) -> frozenset[str]:
+        """The terminal has no roles."""
+        return frozenset()
+
     async def can_read(self, place: Place, member: str) -> bool:
         """The one member reads everything."""
         return True

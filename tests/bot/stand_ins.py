@@ -144,5 +144,10 @@ class NotingPlatform:
     async def member_kind(self, server, member):
         return self.member_kinds.get(member, MemberKind.MEMBER)
 
+    async def roles_of(self, server, member):
+        if self.failure:
+            raise self.failure
+        return frozenset()
+
     async def can_read(self, place, member):
         return (place.thread or place.channel, member) not in self.unreadable

@@ -160,6 +160,10 @@ class DiscordPlatform:
             found = await self._find_member(server, member)
         return translate.kind_of(found) if found else MemberKind.MEMBER
 
+    async def roles_of(self, server: str, member: str) -> frozenset[str]:
+        async with self._caller.call(Place(server, "0")):
+            return translate.roles_of(await self._find_member(server, member))
+
     async def can_read(self, place: Place, member: str) -> bool:
         with contextlib.suppress(PlatformError):
             async with self._caller.call(place):

@@ -38,12 +38,17 @@ def kind_of(member: discord.Member) -> events.MemberKind:
     return events.MemberKind.ADMIN if has_rights else events.MemberKind.MEMBER
 
 
+def roles_of(author: discord.User | discord.Member | None) -> frozenset[str]:
+    """List the ids of someone's roles. A fetched message's author comes without them."""
+    # The first role is @everyone.
+    roles = author.roles[1:] if isinstance(author, discord.Member) else ()
+    return frozenset(str(role.id) for role in roles)
+
+
 def to_message(message: discord.Message, place: events.Place) -> events.Message:
     """Keep what the engine needs of a message."""
     author, reference = message.author, message.reference
     is_reply = message.type is discord.MessageType.reply
-    # The first role is @everyone. A fetched message's author comes without roles.
-    roles = author.roles[1:] if isinstance(author, discord.Member) else ()
     return events.Message(
         place=place,
         id=str(message.id),
@@ -51,7 +56,7 @@ def to_message(message: discord.Message, place: events.Place) -> events.Message:
         text=message.content if is_from_person(message) else _with_embeds(message),
         sent_at=message.created_at.timestamp(),
         reply_to=str(reference.message_id) if is_reply and reference else None,
-        roles=frozenset(str(role.id) for role in roles),
+        roles=roles_of(author),
     )
 
 

@@ -177,6 +177,9 @@ class SlackPlatform:
     async def member_kind(self, server: str, member: str) -> MemberKind:
         return await self._directory.member_kind(member)
 
+    async def roles_of(self, server: str, member: str) -> frozenset[str]:
+        return frozenset()
+
     async def can_read(self, place: Place, member: str) -> bool:
         return await self._directory.can_read(place.channel, member)
 

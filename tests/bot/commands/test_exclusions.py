@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.events import Command
+from bot.events import Command, PlatformError
 from tests.bot.community import ELSEWHERE, MAIN, SIDE, Community
 from tests.bot.stand_ins import JOKE
 
@@ -47,6 +47,14 @@ async def test_a_role_is_excluded_on_discord(sqlite):
         await chat.inbox.handle(replace(chat.message(), roles=frozenset({"123456789012345678"})))
         assert not chat.platform.replies
         assert await chat.replies_to()
+
+
+async def test_a_flag_stores_nothing_while_roles_cannot_be_looked_up(sqlite):
+    async with Community(sqlite, "discord").enabled() as chat:
+        await chat.admin("exclude role 123456789012345678")
+        chat.platform.failure = PlatformError("HTTP 500")
+        await chat.flag(chat.message())
+        assert await chat.rows("actions") == []
 
 
 async def test_words_and_phrases_are_excluded_and_undone(chat):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.bot.platforms.rig import Bot
-from tests.bot.stand_ins import JOKE, ScriptedClassifier
+from tests.bot.stand_ins import JOKE, PLAIN, ScriptedClassifier
 from tests.loopback import fake
 
 
@@ -37,6 +37,18 @@ async def test_hush_and_exclusions(bot):
         role = await chat.add_role()
         assert f"<@&{role}>" in await bot.admin(f"exclude <@&{role}>")
         assert not await bot.replies(JOKE, chat.add_member(roles=[role]))
+
+
+@pytest.mark.parametrize("bot", ["discord"], indirect=True)
+async def test_a_call_out_or_flag_stores_nothing_of_an_excluded_role(bot):
+    chat = bot.chat
+    role = await chat.add_role()
+    await bot.admin(f"exclude <@&{role}>")
+    for roles, votes in (([role], 0), ([], 2)):
+        said = await chat.say(PLAIN, chat.add_member(roles=roles))
+        await bot.replies("twss")
+        await chat.flag(said, chat.admin)
+        assert len(await bot.votes()) == votes
 
 
 async def test_best_links_only_what_the_asker_may_read(bot):
