@@ -46,6 +46,9 @@ async def open_engine(
 ) -> AsyncIterator[Engine]:
     """Open the store and start the engine's jobs; on the way out, drain and close."""
     async with open_store(config.database_location) as store:
+        # A crash can leave erased rows in the log. On a slow disk, emptying it any later would
+        # keep the first events waiting until they fail.
+        await store.database.scrub()
         engine = Engine(config, store, classifier, Commands(run_command, is_consent_request), clock)
         stopping = asyncio.Event()
         jobs = [

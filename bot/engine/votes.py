@@ -13,6 +13,7 @@ from bot.policy import ActionKind, Clock
 from bot.store import Store
 from bot.store.records import Action, Signal
 from bot.store.retries import QUERIES_AT_ONCE, retry_on_store_error
+from bot.store.summaries import Summaries
 
 LEAD_TO_TAKE_BACK = 3
 """An action goes when the votes against outnumber those for by this many."""
@@ -115,7 +116,7 @@ class VoteRecorder:
     async def _is_voted_down(self, action: Action) -> bool:
         if not self.sender.is_showing(action):
             return False
-        up, down = await self.store.votes.count(action)
+        up, down = await Summaries(self.store.database).votes_on(action)
         return down - up >= LEAD_TO_TAKE_BACK
 
 

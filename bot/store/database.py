@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -157,9 +157,7 @@ class Database:
             for engine in (self._reader, self._scrubber, self._writer):
                 await engine.dispose()
         else:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LOCK_WAIT):
-                    await self._writer.dispose()
+            await self._writer.dispose()
 
     @asynccontextmanager
     async def _transaction(self, server: str) -> AsyncIterator[AsyncConnection]:

@@ -150,12 +150,13 @@ class Erasure:
         before = now - retention
         count = await self._erase_actions("expiry", actions.c.created_at < before)
         async with self._database.write("expiry") as connection:
-            await connection.execute(delete(changes).where(changes.c.created_at < before))
+            lines = await connection.execute(delete(changes).where(changes.c.created_at < before))
             await connection.execute(delete(problems).where(problems.c.at < now - SHOWN_FOR))
             # A backup's copy of that text has expired by now.
             of_text = erasures.c.kind.in_([Erased.TEXT, Erased.CHANNEL])
             await connection.execute(delete(erasures).where(of_text, erasures.c.at < before))
-        await self._database.scrub()
+        if count or lines.rowcount:
+            await self._database.scrub()
         return count
 
     async def _erase_actions(self, lock: str, which: ColumnElement[bool]) -> int:

@@ -50,6 +50,8 @@ def create_engine(url: URL, **options: Any) -> AsyncEngine:
     }
     engine = create_async_engine("postgresql+asyncpg://", connect_args=arguments, **options)
     event.listen(engine.sync_engine, "checkout", lambda connection, *_: connection.run_async(_ping))
+    # Closing a connection politely waits for the server, which may be frozen.
+    event.listen(engine.sync_engine, "close", lambda each, _: each.driver_connection.terminate())
     return engine
 
 

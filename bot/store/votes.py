@@ -47,13 +47,6 @@ class Votes:
             await connection.execute(update.values(active=False, at=at))
             await _recount(connection, action=action.id)
 
-    async def count(self, action: Action) -> tuple[int, int]:
-        """Return the votes for and against an action."""
-        query = select(votes.c.value).filter_by(action=action.id, detector=action.detector)
-        async with self._database.read() as connection:
-            values = list(await connection.scalars(query))
-        return values.count(1), values.count(-1)
-
 
 async def _recount(connection: AsyncConnection, **which: object) -> None:
     """Make each member's newest active signal their vote."""

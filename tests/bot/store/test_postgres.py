@@ -161,6 +161,13 @@ async def test_a_frozen_server_fails_calls_long_before_a_statement_would(postgre
         assert store.database.write_failure is None
 
 
+async def test_closing_neither_waits_for_a_frozen_server_nor_logs_an_error(postgres, caplog):
+    async with freezable(postgres) as (url, thawed), asyncio.timeout(20), open_store(url) as store:
+        await asyncio.gather(*(store.servers.load(["s"]) for _ in range(3)))
+        thawed.clear()
+    assert not caplog.records
+
+
 async def test_lost_connections_are_replaced(postgres):
     async with Community(postgres).enabled() as chat, open_store(postgres) as other:
         async with other.database.read() as connection:
