@@ -131,7 +131,7 @@ class FlagHandler:
         roles = message.roles
         if settings.excluded_roles:
             try:
-                roles = await self.platform.roles_of(message.place.server, message.author)
+                roles |= await self.platform.roles_of(message.place.server, message.author)
             except PlatformError:
                 return True
         return settings.excludes_author(message.author, roles)
