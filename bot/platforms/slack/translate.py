@@ -68,7 +68,9 @@ def to_event(body: Payload, team: str, me: str) -> events.Event | None:
             return events.Deleted(team, (message_id(channel, ts),))
         case {"subtype": "message_changed", "message": message, "channel": channel}:
             if is_from_person(message) and _is_edit(message, event.get("previous_message")):
-                return events.Edited(to_message(team, channel, message))
+                edited = to_message(team, channel, message)
+                # A shared channel is never read, but text from before it was shared must go.
+                return events.Deleted(team, (edited.id,)) if is_shared else events.Edited(edited)
         case {"type": "channel_deleted" | "group_deleted", "channel": channel}:
             return events.ChannelDeleted(team, channel)
         case {"type": "message", "channel_type": "channel" | "group", "channel": channel}:

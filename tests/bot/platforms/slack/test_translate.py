@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.events import Deleted
 from bot.platforms.slack.manifest import creation_link, manifest
-from bot.platforms.slack.translate import as_typed, escape
+from bot.platforms.slack.translate import as_typed, escape, to_event
 
 MARKUP = st.lists(st.sampled_from([*"*_~<>&|@#! a", "&amp;", "&lt;", "<!channel>"])).map("".join)
 
@@ -59,3 +60,10 @@ def test_in_http_mode_everything_goes_to_one_address():
     assert {command["url"] for command in app["features"]["slash_commands"]} == {url}
     for feature in ("interactivity", "event_subscriptions"):
         assert app["settings"][feature]["request_url"] == url
+
+
+def test_an_edit_in_a_shared_channel_erases_without_being_read():
+    message = {"ts": "1.2", "user": "U1", "text": "im 14 btw", "edited": {"ts": "3.4"}}
+    event = {"type": "message", "subtype": "message_changed", "channel": "C1", "message": message}
+    body = {"event": event, "is_ext_shared_channel": True}
+    assert to_event(body, "T1", "UBOT") == Deleted("T1", ("C1:1.2",))
