@@ -32,6 +32,7 @@ DRAIN_SECONDS = 3.0
 CLOSE_SECONDS = 1.0
 REFRESH_SECONDS = 1.0
 PROBLEMS_SECONDS = 5.0
+REMOVALS_SECONDS = 30.0
 CHANNELS_SECONDS = 600.0
 MEMORY_SECONDS = 5.0
 SETTLE_SECONDS = 30.0
@@ -55,6 +56,7 @@ async def open_engine(
             *upkeep_jobs(config, store, clock, engine.platform_time),
             (REFRESH_SECONDS, engine.states.refresh),
             (PROBLEMS_SECONDS, engine.store_problems),
+            (REMOVALS_SECONDS, engine.retry_removals),
         ]
         async with (
             running(engine.scorer.queue.run()),

@@ -117,6 +117,11 @@ class Engine:
             elif inbox.platform.connected:
                 await self.store.problems.clear(*where)
 
+    async def retry_removals(self) -> None:
+        """Take back, on each platform, what could not be removed at the first try."""
+        for inbox in list(self.inboxes.values()):
+            await inbox.sender.retry_removals()
+
     async def idle(self) -> None:
         """Wait until every event that has been handed in is finished."""
         await self.tracker.idle()

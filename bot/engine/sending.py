@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from bot import policy
 from bot.engine.problems import Ability, ProblemLog, cause_of
@@ -27,6 +27,9 @@ REACTION = {Detector.TWSS: Emoji.JOKE, Detector.SARCASM: Emoji.SARCASM}
 
 OPT_OUT_REACH = 3600.0
 """An opt-out takes back the actions of this many seconds before it."""
+
+RETRY_REMOVALS_FOR = 900.0
+"""Seconds for which a removal that failed is tried again unasked."""
 
 _REPLY_ID_WAIT = 5.0
 _ANSWER_WAIT = 1.0
@@ -59,6 +62,7 @@ class ActionSender:
         self._deliveries: dict[str, set[_Delivery]] = {}
         # The store says so too, but not while it cannot be written.
         self._taken_back: LRUCache[int, bool] = LRUCache(5_000)
+        self._to_retry: TTLCache[int, tuple[Action, str]] = TTLCache(1_000, RETRY_REMOVALS_FOR)
 
     async def send(self, action: Action, message: Message, wordings: Sequence[str]) -> bool:
         """Send an action, once, and record the result; False if it certainly was not sent."""
@@ -122,12 +126,16 @@ class ActionSender:
         if await self._remove(action):
             log.info("took an action back", extra=_fields(action) | {"reason": reason})
             self.metrics.taken_back.labels(reason).inc()
+            self._to_retry.pop(action.id, None)
             if not is_stored:
                 self._store_later(action, Status.REMOVED)
         else:
-            # It is still there, so the next objection must try again.
-            self._taken_back.pop(action.id, None)
-            self._store_later(action, Status.DONE)
+            self._removal_failed(action, reason)
+
+    async def retry_removals(self) -> None:
+        """Try again to take back what a rate limit or an outage has left showing."""
+        for action, reason in list(self._to_retry.values()):
+            await self.take_back(action, reason)
 
     async def take_back_promptly(self, actions: Sequence[Action], reason: str) -> None:
         """Take actions back, but hold up the answer to a command for a second at most."""
@@ -158,7 +166,8 @@ class ActionSender:
                 return replace(action, status=Status.DONE)
             # A deletion, an edit or an opt-out came while the call was on the wire.
             self._taken_back[action.id] = True
-            await self._remove(action)
+            if not await self._remove(action):
+                self._removal_failed(action, "overtaken")
             return replace(action, status=Status.REMOVED)
         finally:
             delivery.finished.set()
@@ -188,6 +197,12 @@ class ActionSender:
         if action.reply:
             return await self._try(action, self.platform.delete(action.place, action.reply))
         return True
+
+    def _removal_failed(self, action: Action, reason: str) -> None:
+        """Count the action as showing again, so that a retry or the next objection removes it."""
+        self._taken_back.pop(action.id, None)
+        self._to_retry.setdefault(action.id, (replace(action, status=Status.DONE), reason))
+        self._store_later(action, Status.DONE)
 
     def _store_later(self, action: Action, status: Status) -> None:
         mark = partial(self.store.actions.mark, action, status)

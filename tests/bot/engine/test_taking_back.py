@@ -101,6 +101,28 @@ async def test_a_removal_that_failed_is_tried_again_at_the_next_objection(chat, 
     assert chat.platform.deleted == [f"re-{message.id}"]
 
 
+@pytest.mark.parametrize("during_the_post", [False, True])
+async def test_a_removal_that_failed_is_tried_again_unasked(chat, monkeypatch, during_the_post):
+    async def refuse(*_):
+        raise PlatformError("HTTP 429")
+
+    chat.platform.gate.clear()
+    posting = asyncio.create_task(chat.inbox.handle(message := chat.message()))
+    await chat.platform.replying.wait()
+    with monkeypatch.context() as patch:
+        patch.setattr(chat.platform, "delete", refuse)
+        if not during_the_post:
+            chat.platform.gate.set()
+            await posting
+        await chat.inbox.handle(Deleted("s1", (message.id,)))
+        chat.platform.gate.set()
+        await chat.engine.idle()
+    for _ in range(2):
+        await chat.engine.retry_removals()
+    assert chat.platform.deleted == [f"re-{message.id}"]
+    assert [row.status for row in await chat.rows("actions")] == ["removed"]
+
+
 async def test_on_a_full_disk_the_reply_goes_at_once_and_the_text_when_it_can(chat):
     await chat.admin("learning on")
     message = await chat.say()
