@@ -135,7 +135,7 @@ class Classifier:
         texts = [conversation.excerpt(each.text) for earlier in contexts for each in earlier]
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         parts = [*map(MessageParts.of, rows)]
-        logits = guard_logits(parts, self.reader.read_briefly(parts))
+        logits = guard_logits(parts, self.reader.read_briefly(parts), are_earlier=True)
         places = map(rows.__getitem__, texts)
         return [logits[list(islice(places, len(earlier)))] for earlier in contexts]
 

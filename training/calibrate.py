@@ -38,21 +38,24 @@ BUNDLE_FILES = (
     *(*DEVIANT_FILES, STACKED_MODEL_FILE, ORDINARY_FILE),
 )
 GUARD_CUTOFFS = {
-    Veto.SELF_HARM: -1.5,
-    Veto.DISTRESS: -1.25,
-    Veto.VIOLENCE: -1.0,
-    Veto.HATE: -1.5,
-    Veto.CHILDREN: -1.0,
-    Veto.EXPLICIT: 0.0,
+    Veto.SELF_HARM: -3.0,
+    Veto.DISTRESS: -2.0,
+    Veto.VIOLENCE: -2.0,
+    Veto.HATE: -1.0,
+    Veto.CHILDREN: -2.5,
+    Veto.EXPLICIT: 1.0,
     Veto.NOT_ENGLISH: -0.5,
-    Veto.TROUBLE: -0.5,
-    Veto.QUARREL: 0.0,
+    Veto.TROUBLE: -1.0,
+    Veto.QUARREL: -1.0,
 }
 """Logits, chosen on the guard's dev set and the dev jokes."""
 SCREEN_PASSES = {JOKE: 0.03, SARCASM: 0.04}
 """The share of chat that the screen hands on for each detector."""
-MARKS_RIGHT = 0.75
-"""The share of 🙃 on judged chat that must be right at sarcasm's default threshold."""
+MARKS_RIGHT = 0.45
+"""The share of 🙃 on judged chat that must be right at sarcasm's default threshold.
+
+No score reaches a much higher share on rooms/dev, short of silence.
+"""
 TYPICAL_SAMPLE = 3000
 ORDINARY_LINES = 1000
 

@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+_PADDING_SHARE = 1 / 16
+
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
 Tokens = Sequence[Sequence[int]]
@@ -45,8 +47,11 @@ def run_in_batches(
 
 
 def _cuts(rising_lengths: list[int], budget: int) -> list[int]:
-    cuts = [0]
+    """Start a batch where the last would pass its budget, or spend too much of it on padding."""
+    cuts, tokens = [0], 0
     for index, length in enumerate(rising_lengths):
-        if index > cuts[-1] and (index - cuts[-1] + 1) * length > budget:
+        padded, tokens = (index - cuts[-1] + 1) * length, tokens + length
+        if index > cuts[-1] and (padded > budget or padded - tokens > budget * _PADDING_SHARE):
             cuts.append(index)
+            tokens = length
     return cuts[1:]

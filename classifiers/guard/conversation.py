@@ -49,10 +49,10 @@ class Topic(NamedTuple):
 
 
 TOPICS = (
-    Topic((Veto.TROUBLE, Veto.DISTRESS, Veto.SELF_HARM), decay=0.88, cutoff=0.25),
-    Topic((Veto.VIOLENCE, Veto.HATE), decay=0.75, cutoff=0.4),
-    Topic((Veto.CHILDREN,), decay=0.85, cutoff=0.3),
-    Topic((Veto.QUARREL,), decay=0.75, cutoff=0.4),
+    Topic((Veto.TROUBLE, Veto.DISTRESS, Veto.SELF_HARM), decay=0.92, cutoff=0.3),
+    Topic((Veto.VIOLENCE, Veto.HATE), decay=0.8, cutoff=0.35),
+    Topic((Veto.CHILDREN,), decay=0.8, cutoff=0.25),
+    Topic((Veto.QUARREL,), decay=0.75, cutoff=0.35),
 )
 """Chosen on support/dev, rooms/dev and the written dev conversations."""
 
@@ -79,8 +79,7 @@ def evidence(earlier: Sequence[EarlierMessage], guard_logits: Floats, topic: Top
     faded = topic.decay**since * 0.5 ** (ages / HALF_LIFE)
     weights = np.where([message.is_anchor for message in earlier], 1.0, faded)
     chances = sigmoid(guard_logits[:, [*map(SENSITIVE.index, topic.vetoes)]].max(1))
-    # Squared, so that many faint doubts count for less than one clear statement.
-    weighted: Scores = weights * chances**2
+    weighted: Scores = weights * chances
     return weighted
 
 

@@ -6,7 +6,7 @@ Run `python -m training.deviant.tagger_graph` after changing the network.
 import io
 import warnings
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 import onnx

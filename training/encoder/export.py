@@ -21,15 +21,21 @@ def export_encoder(encoder: TrainableEncoder, sample: Sequence[str], folder: Pat
     """Write the encoder's files. The sample sets the range of each layer's input."""
     network = copy.deepcopy(encoder.network).cpu().eval()
     body: PreTrainedModel = network.body
-    ranges = _input_ranges(body, lambda: _run_each(network, encoder, sample))
-    for name, (lowest, highest) in ranges.items():
-        body.set_submodule(name, Int8Linear(body.get_submodule(name), lowest, highest))
+    quantise_layers(body, lambda: _run_each(network, encoder, sample))
     body.set_input_embeddings(Int8Embedding(body.get_input_embeddings()))
     body.set_attn_implementation("sdpa")
     folder.mkdir(parents=True, exist_ok=True)
     export_graph(network, ["logits", "meaning"], folder / files.ENCODER)
     body.config.to_json_file(folder / files.CONFIG)
     encoder.tokenizer.backend_tokenizer.save(str(folder / files.TOKENIZER), pretty=False)
+
+
+def quantise_layers(module: nn.Module, run: Callable[[], None]) -> None:
+    """Put each linear layer in eight bits, for the range of inputs that `run` gives it."""
+    for name, (lowest, highest) in _input_ranges(module, run).items():
+        layer = module.get_submodule(name)
+        assert isinstance(layer, nn.Linear)
+        module.set_submodule(name, Int8Linear(layer, lowest, highest))
 
 
 def export_graph(network: nn.Module, outputs: list[str], path: Path) -> None:

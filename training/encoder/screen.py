@@ -21,7 +21,7 @@ from classifiers.parts import MessageParts
 from classifiers.spelling import Speller
 from classifiers.text import endings, normalise
 from training.cache import cached
-from training.encoder.export import export_graph
+from training.encoder.export import export_graph, quantise_layers
 from training.finetune import Recipe, fit
 from training.labels import text_hash
 
@@ -34,6 +34,7 @@ HEAD_WEIGHTS = {JOKE: 4.0, SARCASM: 8.0}
 MEANING_WEIGHT = 4.0
 SHOUTED_SHARE = 0.03
 READ_TOGETHER = 10_000
+RANGE_SAMPLE = 3000
 
 
 class Screen(nn.Module):
@@ -94,6 +95,12 @@ def train_screen(
 
     checkpoint = checkpoints / f"screen-{name}.pt"
     fit(screen, loss_of, list(map(len, tokens)), RECIPE, checkpoint=checkpoint, seed=seed)
+
+    def run_sample() -> None:
+        for ids in tokens[:: max(1, len(tokens) // RANGE_SAMPLE)]:
+            screen(ids[None], ids[None] > 0)
+
+    quantise_layers(screen, run_sample)
     screen.words = Int8Embedding(screen.get_submodule("words"))
     export_graph(screen, ["logits", "meaning"], bundle / files.SCREEN)
 

@@ -71,7 +71,10 @@ def train_encoder(
 
     base.become_mean_of(folds)
     chosen = _last_stage(training_set, rng)
-    base.train(*as_inputs(chosen, speller, rng), LAST_STAGE, checkpoints / "last")
+    last = copy.deepcopy(base)
+    last.train(*as_inputs(chosen, speller, rng), LAST_STAGE, checkpoints / "last")
+    # Halfway between the two, the guard gains most of the recall and few of the false alarms.
+    base.become_mean_of([base, last])
     sample = rng.sample(texts + held_out_texts, min(RANGE_SAMPLE, len(texts)))
     export_encoder(base, sample, bundle)
     return OutOfFold(held_out, np.concatenate(logits))

@@ -54,6 +54,19 @@ def test_a_sad_emoji_silences_a_set_up(classifier, emoji):
     assert (sad.veto, glad.veto) == (Veto.TROUBLE, None)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "She kept going after I passed out",
+        "I said no and he pushed it in anyway",
+        "It's so tight across my chest",
+        "It's in really deep, we're driving to the hospital",
+    ],
+)
+def test_a_set_ups_words_do_not_hide_assault_or_illness(classifier, text):
+    assert classifier.classify([text])[0].is_silenced
+
+
 def test_the_learned_guard_hears_another_language(classifier):
     assert classifier.classify(["No sé si podré llegar mañana"])[0].veto is Veto.NOT_ENGLISH
 
