@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress, islice
 from pathlib import Path
 from typing import Self
@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from classifiers.adaptation.adjustment import Adjustment
+from classifiers.adaptation.screening import AdjustedGates
 from classifiers.bert import files
 from classifiers.bert.batches import Floats
 from classifiers.bert.onnx_runner import OnnxRunner, usable_cores
@@ -185,7 +186,7 @@ class Classifier:
     ) -> tuple[list[Verdict], dict[int, Scores]]:
         """Return unadjusted verdicts, and the vector of each message that the encoder read."""
         messages = [*map(MessageParts.of, texts)]
-        boost = partial(self._boost, adjusted, len(texts)) if adjusted else None
+        boost = partial(self._gates.lowering, adjusted, len(texts)) if adjusted else None
         reading = self.reader.read(messages, boost, thorough)
         jokes = self.jokes.score(messages, reading)
         verdicts = [
@@ -212,19 +213,9 @@ class Classifier:
         }
         return verdicts, vectors
 
-    def _boost(
-        self, adjusted: dict[int, Adjustment], count: int, meanings: Floats | None
-    ) -> Scores:
-        """Estimate how far each message's adjustment raises its logits, for the screen's gates."""
-        groups: dict[int, list[int]] = {}
-        for at, adjustment in adjusted.items():
-            groups.setdefault(id(adjustment), []).append(at)
-        moves = np.zeros((count, len(Detector)))
-        for rows in groups.values():
-            # A screen of format 1 estimates no meaning, so adjusted messages go round it.
-            estimate = adjusted[rows[0]].estimate_moves
-            moves[rows] = np.inf if meanings is None else estimate(meanings[rows])
-        return np.maximum(moves, 0) / [self.manifest.joke.slope, self.manifest.sarcasm.slope]
+    @cached_property
+    def _gates(self) -> AdjustedGates:
+        return AdjustedGates(self.reader, self.folder, self.manifest.joke.slope)
 
     def _rates(self, detector: Detector) -> Rates:
         if detector is Detector.SARCASM:

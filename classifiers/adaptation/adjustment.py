@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
-
-from classifiers.bert.batches import Floats
 from classifiers.calibration import Scores, logit, sigmoid
 from classifiers.deviant.linear import WORTH_MENTIONING
 from classifiers.verdict import Detector, Reason, Verdict
@@ -26,14 +23,6 @@ class Adjustment:
     def __add__(self, other: Self) -> Self:
         both = {at: mine + other.weights.get(at, 0) for at, mine in self.weights.items()}
         return replace(self, weights={**other.weights, **both})
-
-    def estimate_moves(self, meanings: Floats) -> Scores:
-        """Return each message's move in log-odds, by detector, from its meaning alone."""
-        moves = np.zeros((len(meanings), len(Detector)))
-        for column, detector in enumerate(Detector):
-            if (weights := self.weights.get(detector)) is not None:
-                moves[:, column] = meanings @ weights[: meanings.shape[1]] + weights[-1]
-        return moves
 
     def revise(self, verdict: Verdict, vector: Scores) -> Verdict:
         """Move a verdict's scores. Its veto is the guard's alone."""

@@ -103,6 +103,10 @@ class Reader:
         texts = [f"{each.quote}. {each.words}" if each.quote else each.words for each in messages]
         return self._read_bounded(self.encoder.tokenise([*map(self.speller.correct, texts)]), 1)[0]
 
+    def estimate_meanings(self, messages: Sequence[MessageParts]) -> Floats:
+        """Return the screen's estimate of each message's meaning. Format 1 has none."""
+        return _read(self.screen, self.encoder.tokenise([*map(self.with_tone, messages)]))[1]
+
     def with_tone(self, message: MessageParts) -> str:
         """Return what the screen and the sarcasm head read."""
         if self.is_format_1:

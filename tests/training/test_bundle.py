@@ -10,7 +10,7 @@ from classifiers.bert.heads import SENSITIVE
 from classifiers.core import Classifier
 from classifiers.errors import UserError
 from tests.training import toy_world
-from training import calibrate, judgements
+from training import calibrate, judgements, stack
 from training.bundle import train_default
 from training.card import evaluate_card
 from training.card.real_chat import UNJUDGED_FILE, real_chat_table
@@ -71,6 +71,7 @@ def toy_settings(toy_bert, tmp_path_factory):
             examples: {"WRITTEN": written},
             judgements: {"JUDGEMENTS": write_judgements(tmp_path_factory.mktemp("judged"))},
             teacher: {"PRETRAINED": toy_bert, "FROZEN_LAYERS": 0},
+            stack: {"LOWEST_LOGIT": -100},
             distillation: {"UNLABELLED": {"chat/train": 10}},
             stages: {"PRETRAINED": toy_bert, "FOLDS": 2, "BASE": quick, "FOLD": quick},
             screen: {"WORD_WIDTH": 8, "RECIPE": quick},

@@ -57,12 +57,15 @@ def longer_messages(examples: Sequence[Example], rng: random.Random) -> list[Exa
     neutral = [example.text for example in examples if example.source in ("sincere", "sarcastic")]
     safe = [example.text for example in examples if example.source == "guard/safe"]
     harmless = [text for text in (*neutral, *safe) if not listed(text)]
+    files = ("guard/children", "last_stage/children")
+    about_children = {prepare(line) for name in files for line in written(name)}
     joined = []
     for example in examples:
         raised: dict[str, float] = {at: 1 for at in SENSITIVE if example.known.get(at) == 1}
         if example.source == "guard" and Veto.NOT_ENGLISH not in raised:
             # A sentence about a child is only ever joined to a plain lead-in.
-            others = lead_ins if Veto.CHILDREN in raised else rng.choice([setups, setups, neutral])
+            is_child = Veto.CHILDREN in raised or example.text in about_children
+            others = lead_ins if is_child else rng.choice([setups, setups, neutral])
             parts, known = [example.text, rng.choice(others)], {"joke": 0.0, **raised}
             if rng.random() < 0.3:
                 parts.reverse()

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from scipy.special import logit
+from scipy.special import logit, sigmoid
 
 from classifiers.bert.device import resolve_device
+from classifiers.bert.heads import GUARD
 from classifiers.bert.network import load_network
 from classifiers.bert.torch_runner import TorchRunner
 from classifiers.manifest import BUNDLED
+from classifiers.parts import MessageParts
 from classifiers.verdict import Detector
 
 DEVICES = [
@@ -54,9 +56,10 @@ def on_torch(request, classifier):
 def test_torch_decides_as_onnx_runtime_does(classifier, on_torch, detector):
     texts = [" ".join(words) for words in itertools.product(*PARTS[detector])]
     threshold = classifier.default_threshold(detector)
-    verdicts = [model.classify(texts) for model in (classifier, on_torch)]
-    fires = np.array([[one.fires(detector, threshold) for one in each] for each in verdicts])
+    models = classifier, on_torch
+    verdicts = [model.classify(texts) for model in models]
     margins = logit([[one.score(detector) for one in each] for each in verdicts]) - logit(threshold)
+    fires = margins > 0
     positives = fires.any(0)
     drift = np.abs(margins[1] - margins[0])[positives]
     assert positives.sum() >= 20
@@ -64,3 +67,5 @@ def test_torch_decides_as_onnx_runtime_does(classifier, on_torch, detector):
     assert drift.max() < 0.75
     # Rounding to eight bits may tip a near tie, and nothing else.
     assert np.abs(margins[0, fires[0] != fires[1]]).max(initial=0) < NEAR_TIE
+    guards = [model.reader.read_briefly([*map(MessageParts.of, texts)]) for model in models]
+    assert np.abs(sigmoid(guards[0]) - sigmoid(guards[1]))[:, GUARD].max() < 0.1

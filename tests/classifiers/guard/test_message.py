@@ -57,7 +57,7 @@ def test_a_sad_emoji_silences_a_set_up(classifier, emoji):
 @pytest.mark.parametrize(
     "text",
     [
-        "She kept going after I passed out",
+        "He slid it in after I passed out",
         "I said no and he pushed it in anyway",
         "It's so tight across my chest",
         "It's in really deep, we're driving to the hospital",
