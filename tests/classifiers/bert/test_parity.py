@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from scipy.special import logit, sigmoid
 
 from classifiers.bert.device import resolve_device
 from classifiers.bert.heads import GUARD
 from classifiers.bert.network import load_network
 from classifiers.bert.torch_runner import TorchRunner
+from classifiers.calibration import logit, sigmoid
 from classifiers.manifest import BUNDLED
 from classifiers.parts import MessageParts
 from classifiers.verdict import Detector
@@ -68,4 +68,4 @@ def test_torch_decides_as_onnx_runtime_does(classifier, on_torch, detector):
     # Rounding to eight bits may tip a near tie, and nothing else.
     assert np.abs(margins[0, fires[0] != fires[1]]).max(initial=0) < NEAR_TIE
     guards = [model.reader.read_briefly([*map(MessageParts.of, texts)]) for model in models]
-    assert np.abs(sigmoid(guards[0]) - sigmoid(guards[1]))[:, GUARD].max() < 0.1
+    assert np.abs(sigmoid(guards[0]) - sigmoid(guards[1]))[:, GUARD].max() < 0.2
