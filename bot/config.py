@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import sys
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -264,6 +265,8 @@ def load_classifier(config: Config) -> "Classifier":
     """Load and warm the configured models."""
     from classifiers.core import Classifier
 
+    # The networks' threads need the GIL between small batches, and by default wait 5 ms for it.
+    sys.setswitchinterval(0.0003)
     return Classifier.load(
         device=config.device, twss_model=config.twss.model, sarcasm_model=config.sarcasm.model
     )

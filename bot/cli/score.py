@@ -35,8 +35,6 @@ def score(
     from classifiers.explain import explain as explanation_of
     from classifiers.records import STANDARD_INPUT, read_records
 
-    # The networks' threads need the GIL between small batches, and by default wait 5 ms for it.
-    sys.setswitchinterval(0.0003)
     settings = load_config(config)
     classifier = load_classifier(settings)
     adjustment = operators_adjustment(settings, classifier)

@@ -37,6 +37,13 @@ class FairQueue(Generic[T]):
             self._lanes[path[0]] = FairQueue()
         self._lanes[path[0]].add(item, work, *path[1:])
 
+    def size_of(self, *path: str) -> int:
+        """Count the items in one lane."""
+        if not path:
+            return self.size
+        lane = self._lanes.get(path[0])
+        return lane.size_of(*path[1:]) if lane else 0
+
     def next_work(self) -> int:
         """Bring the lane whose turn it is to the front, and return the work of its next item."""
         if self._items:

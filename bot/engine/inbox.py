@@ -188,7 +188,7 @@ class PlatformInbox:
         """Take a message to its end, and say what became of it. Every message is counted."""
         server, outcome = self.server_key(message.place.server), Outcome(Silence.ERROR)
         with self._tracker.track("message"):
-            if self._tracker.draining or self._tracker.pending > MAX_PENDING_MESSAGES:
+            if self._is_overloaded(server, message):
                 outcome = Outcome(Silence.LATE)
             elif is_call_out(message.text):
                 outcome = Outcome(Silence.CALL_OUT)
@@ -234,6 +234,14 @@ class PlatformInbox:
         """List the latest messages that have stored text, or a recent action still showing."""
         database = self._engine.store.database
         return await _or_nothing(watched_messages(database, self.platform.name, self.clock()))
+
+    def _is_overloaded(self, server: str, message: Message) -> bool:
+        """Say whether to drop a message unread. In a flood, even queueing each one is too slow."""
+        return (
+            self._tracker.draining
+            or self._tracker.pending > MAX_PENDING_MESSAGES
+            or self._engine.scorer.queue.is_flooded_by(server, message.author)
+        )
 
     async def _dispatch(self, event: Event) -> None:
         match event:

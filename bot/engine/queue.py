@@ -84,6 +84,10 @@ class ScoringQueue:
         """How many texts are waiting."""
         return self._jobs.size
 
+    def is_flooded_by(self, server: str, member: str) -> bool:
+        """Say whether one member's messages fill half of the queue."""
+        return 2 * self._jobs.size_of(_CHAT, server, member) >= self._capacity
+
     async def score(
         self,
         server: str,

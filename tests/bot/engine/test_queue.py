@@ -82,3 +82,13 @@ async def test_one_member_s_costly_texts_hold_nobody_up(costly, server, urgent):
     others = (queue.score("ours", JOKE, 60, member=str(n)) for n in range(30))
     await score_all(queue, *flood, *others)
     assert classifier.seen[:31].count(JOKE) == 30
+
+
+async def test_only_the_member_who_fills_half_of_the_queue_is_a_flood():
+    queue = ScoringQueue(classifier=None, capacity=4)
+    waiting = [asyncio.create_task(queue.score("s", "hi", 60, member=name)) for name in "aab"]
+    await asyncio.sleep(0)
+    floods = [queue.is_flooded_by(*path) for path in (("s", "a"), ("s", "b"), ("t", "a"))]
+    assert floods == [True, False, False]
+    for task in waiting:
+        task.cancel()
