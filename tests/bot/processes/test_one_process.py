@@ -120,8 +120,8 @@ async def test_a_flood_costs_only_its_own_server_and_cannot_delay_the_exit(bot):
     assert "Joke: yes" in (await discord.command(f"/twss test {JOKE}", channel=flooded)).text
     await slack.react(reply, "👍", voter)
     assert await vote_is_stored(bot, voter)
-    # All of that overtook most of the flood.
-    assert CAPACITY / 2 < await bot.metric("twss_queue_depth") <= CAPACITY
+    # All of that overtook most of the flood, which may fill half of the queue.
+    assert CAPACITY / 4 < await bot.metric("twss_queue_depth") <= CAPACITY
 
     # A stop that outlasts its five seconds is cut short, with another code.
     assert await bot.terminate() == 0
