@@ -54,7 +54,8 @@ class Pair:
         waiting = {0, 1}
         while waiting:
             await slack.flush()
-            message = slack.compose(text, author, channel)
+            # A new author each time, as retries would use up one member's look-ups.
+            message = slack.compose(text, author or slack.add_member(), channel)
             taker = (await self.deliver(slack, [message])).index(1)
             if taker in waiting:
                 waiting.remove(taker)
